@@ -1,0 +1,31 @@
+"""The errors that users see. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ConcretextError(Exception):
+    exit_code = 1
+
+
+class InputError(ConcretextError, ValueError):
+    """A file that is invalid or past a limit, or a failed check."""
+
+
+class UsageError(ConcretextError, ValueError):
+    """A request that makes no sense as it stands."""
+
+    exit_code = 2
+
+
+class MissingError(ConcretextError):
+    """A file, resource or package that is not there."""
+
+    exit_code = 2
+
+
+def unknown_name(kind: str, name: str, choices: Iterable[str]) -> UsageError:
+    known = sorted(choices)
+    close = get_close_matches(name.lower(), known, n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    return UsageError(f"There is no {kind} {name!r}.{guess} Choose from: {', '.join(known) or 'none'}.")

@@ -1,0 +1,62 @@
+"""Progress and notices, on standard error. Quick work stays silent."""
+
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+Step = TypeVar("Step")
+
+log = logging.getLogger("concretext")
+
+QUIET_SECONDS = 1.5
+TERMINAL_REFRESH_SECONDS = 0.25
+LOG_REFRESH_SECONDS = 30.0
+CLEAR_LINE = "\r\x1b[K"
+
+_open_stages: list[object] = []
+
+
+@contextmanager
+def working(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Show that a stage is under way; call the yielded function with each amount done."""
+    done = 0
+    started = time.monotonic()
+    finished = threading.Event()
+    live = sys.stderr.isatty()
+
+    def advance(amount: int) -> None:
+        nonlocal done
+        done += amount
+
+    def report() -> None:
+        pause = QUIET_SECONDS
+        while not finished.wait(pause):
+            if _open_stages[-1:] == [finished]:  # of nested stages, the innermost speaks
+                count = f" {done:,}/{total:,}" if total else f" {done:,}" if done else ""
+                line = f"{description}{count} ({time.monotonic() - started:.0f} s)"
+                sys.stderr.write(CLEAR_LINE + line if live else line + "\n")
+                sys.stderr.flush()
+                pause = TERMINAL_REFRESH_SECONDS if live else LOG_REFRESH_SECONDS
+
+    reporter = threading.Thread(target=report, daemon=True)
+    _open_stages.append(finished)
+    reporter.start()
+    try:
+        yield advance
+    finally:
+        finished.set()
+        reporter.join()
+        _open_stages.remove(finished)
+        if live:
+            sys.stderr.write(CLEAR_LINE)
+
+
+def track(steps: Collection[Step], description: str) -> Iterator[Step]:
+    with working(description, len(steps)) as advance:
+        for step in steps:
+            yield step
+            advance(1)

@@ -1,0 +1,94 @@
+"""Where things are kept, and writing that an interruption cannot corrupt."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from concretext.errors import UsageError
+
+PathLike = str | os.PathLike[str]
+
+
+def home() -> Path:
+    """The folder for downloads and built models."""
+    if chosen := os.environ.get("CONCRETEXT_HOME"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("concretext")
+
+
+def bundled(folder: str) -> Path:
+    """A top-level folder of the project, such as `gold`: inside the wheel, or in the checkout."""
+    package = Path(__file__).parent
+    packed = package / "bundled"
+    return (packed if packed.is_dir() else package.parent.parent) / folder
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    if Path(output).exists() and any(Path(path).exists() and Path(path).samefile(output) for path in inputs):
+        raise UsageError(f"{output} is an input or a gold file. Choose another output name.")
+
+
+@contextmanager
+def staged(destination: Path) -> Iterator[Path]:
+    """Yield a path at which to write a file or folder; it becomes `destination` only on success."""
+    destination = destination.resolve()
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=_staging_prefix(destination), dir=destination.parent) as folder:
+        draft = Path(folder) / destination.name
+        yield draft
+        draft.replace(destination)
+
+
+def write_file(destination: PathLike, content: str | bytes) -> None:
+    """Write all of `content`, or leave the destination as it was."""
+    path = Path(destination)
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Give the name of a file to write.")
+    if path.is_char_device() or path.is_fifo():  # such as /dev/stdout, which must not be replaced
+        path.write_bytes(data)
+        return
+    with staged(path) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def exclusive(destination: Path) -> Iterator[None]:
+    """Be the only process that makes `destination`, and clear what killed ones left of it."""
+    from filelock import FileLock
+
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(destination.with_name(f".{destination.name}.lock")):
+        for neighbour in destination.parent.iterdir():
+            if neighbour.name.startswith(_staging_prefix(destination)):
+                shutil.rmtree(neighbour)
+        yield
+
+
+def cached_build(kind: str, inputs: object, build: Callable[[Path], object]) -> Path:
+    """The folder that `build` fills, made once for each value of `inputs` (any JSON value)."""
+    digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+    folder = home() / "models" / f"{kind}-{digest}"
+    if not folder.exists():
+        with exclusive(folder):
+            if not folder.exists():
+                with staged(folder) as draft:
+                    draft.mkdir()
+                    build(draft)
+    return folder
+
+
+def _staging_prefix(destination: Path) -> str:
+    return f".{destination.name}.partial-"

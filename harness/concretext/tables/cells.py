@@ -1,0 +1,35 @@
+"""What a cell means, however it was typed."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def parse_number(cell: str) -> float:
+    """The cell's finite value, with a decimal point or comma; otherwise NaN."""
+    try:
+        value = float(cell.strip().removeprefix("'").replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return math.nan
+    return value if math.isfinite(value) and "_" not in cell else math.nan
+
+
+def parse_numbers(cells: Sequence[str]) -> NDArray[np.float64]:
+    values = {cell: parse_number(cell) for cell in set(cells)}
+    return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
+
+
+def id_key(cell: str) -> str:
+    """An id without what spreadsheets change: padding, letter case, leading zeros and a final `.0`."""
+    cell = cell.strip()
+    whole = re.fullmatch(r"'?0*(\d+)(?:[.,]0+)?", cell)
+    return whole[1] if whole else cell.casefold()
+
+
+def text_key(cell: str) -> str:
+    """A sentence's letters and digits, which survive quoting, respacing and re-encoding."""
+    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", cell).casefold()) or cell.strip()

@@ -1,0 +1,109 @@
+"""A table of text cells that remembers where each row came from."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from concretext.errors import InputError
+from concretext.tables.sources import MAX_ROWS, past_limit
+
+MAX_CELLS = 50_000_000
+SHARED_CELLS = 50_000
+
+
+def column_key(name: str) -> str:
+    """A column's name without the letter case and spacing that people vary."""
+    return re.sub(r"[\s_-]+", "_", name.strip().lstrip("\ufeff#").strip()).casefold()
+
+
+def header_matches(cells: Iterable[str], known: Collection[str]) -> int:
+    return len({column_key(cell) for cell in cells} & {column_key(name) for name in known})
+
+
+@dataclass
+class Table:
+    name: str
+    header: list[str]
+    columns: list[list[str]]
+    lines: Sequence[int]
+    overfull_lines: list[int] = field(default_factory=list)
+    """Lines with more cells than the header, whose cells cannot be trusted."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def column(self, *names: str) -> list[str] | None:
+        """The column with the first of these names that the header has, in any letter case."""
+        for name in names:
+            found = [i for i, title in enumerate(self.header) if column_key(title) == column_key(name)]
+            exact = [i for i in found if self.header[i] == name]
+            if len(found) > 1 and len(exact) != 1:
+                raise InputError(f"{self.name}: {len(found)} columns are named {name}. Keep only one.")
+            if found:
+                return self.columns[(exact or found)[0]]
+        return None
+
+    def require(self, *names: str) -> list[str]:
+        column = self.column(*names)
+        if column is None:
+            raise InputError(
+                f"{self.name}: there is no {names[0]} column; the header has {self.describe_header()}. "
+                "Add the column, or correct its name."
+            )
+        return column
+
+    def describe_header(self) -> str:
+        return ", ".join(repr(title[:30]) for title in self.header[:12])
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        if rows == range(len(self)):
+            return self
+        columns = [[column[row] for row in rows] for column in self.columns]
+        return Table(self.name, self.header, columns, [self.lines[row] for row in rows])
+
+
+class TableBuilder:
+    """Turns batches of rows into columns, dropping empty rows and repeats of the header."""
+
+    def __init__(self, name: str, header: list[str]) -> None:
+        titles = [title.strip() for title in header]
+        while titles and not titles[-1]:
+            titles.pop()
+        self._raw_header = header
+        self._lines: list[int] = []
+        # Equal cells share one string, which halves the memory of a large file.
+        self._shared: list[dict[str, str]] = [{} for _ in titles]
+        self.table = Table(name, titles, [[] for _ in titles], self._lines)
+
+    def add(self, rows: list[list[str]], lines: Sequence[int]) -> None:
+        if not self._is_regular(rows):
+            rows, lines = self._regularised(rows, lines)
+        self._lines.extend(lines)
+        if len(self._lines) > MAX_ROWS:
+            raise past_limit(self.table.name, f"{MAX_ROWS:,} rows")
+        if len(self._lines) * len(self._shared) > MAX_CELLS:
+            raise past_limit(self.table.name, f"{MAX_CELLS:,} cells")
+        batch = zip(*rows, strict=True)
+        for column, shared, cells in zip(self.table.columns, self._shared, batch, strict=False):
+            if len(shared) < SHARED_CELLS:
+                column.extend(map(shared.setdefault, cells, cells))
+            else:
+                column.extend(cells)
+
+    def _is_regular(self, rows: list[list[str]]) -> bool:
+        return (
+            set(map(len, rows)) == {len(self._shared)}
+            and self._raw_header not in rows
+            and all(row[0].strip() for row in rows)
+        )
+
+    def _regularised(self, rows: list[list[str]], lines: Sequence[int]) -> tuple[list[list[str]], list[int]]:
+        width = len(self._shared)
+        kept, kept_lines = [], []
+        for row, line in zip(rows, lines, strict=True):
+            if "".join(row).strip() and row != self._raw_header:
+                if "".join(row[width:]).strip():
+                    self.table.overfull_lines.append(line)
+                kept.append(row[:width] + [""] * (width - len(row)))
+                kept_lines.append(line)
+        return kept, kept_lines
