@@ -19,12 +19,13 @@ def parse_number(cell: str) -> float:
 
 
 def parse_numbers(cells: Sequence[str]) -> NDArray[np.float64]:
-    values = {cell: parse_number(cell) for cell in set(cells)}
-    return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
+    return np.fromiter(map(parse_number, cells), np.float64, len(cells))
 
 
 def id_key(cell: str) -> str:
     """An id without what spreadsheets change: padding, letter case, leading zeros and a final `.0`."""
+    if cell.isdecimal() and cell[0] != "0":
+        return cell
     cell = cell.strip()
     whole = re.fullmatch(r"'?0*(\d+)(?:[.,]0+)?", cell)
     return whole[1] if whole else cell.casefold()

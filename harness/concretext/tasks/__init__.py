@@ -1,0 +1,1 @@
+"""Tasks, and the items and ratings of their splits."""

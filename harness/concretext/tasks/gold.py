@@ -1,0 +1,117 @@
+"""The items against which runs are checked: a task's split, or files that replace it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from concretext.errors import ConcretextError, MissingError, UsageError
+from concretext.tables.cells import text_key
+from concretext.tables.reading import TableLike, read_table
+from concretext.tables.table import Table
+from concretext.tasks.items import Items
+from concretext.tasks.languages import (
+    checked_language,
+    declared_languages,
+    how_to_name_language,
+    rows_by_language,
+)
+from concretext.tasks.loading import TaskLike, load_task
+from concretext.tasks.task import SplitFile, Task
+
+One = TypeVar("One")
+
+
+class Gold:
+    """A split's languages load on first use, so one that is missing harms no other."""
+
+    def __init__(
+        self,
+        task: TaskLike,
+        split: str = "test",
+        files: TableLike | Sequence[TableLike] | None = None,
+        language: str | None = None,
+    ) -> None:
+        self.task = load_task(task)
+        self.language = checked_language(self.task, language)
+        self._loaded: dict[str, Items | ConcretextError] = {}
+        for source in listed(files):
+            for items in read_items(self.task, source, fallback=self.language):
+                if self._loaded.setdefault(items.language, items) is not items:
+                    raise UsageError(f"Two gold files hold {items.language!r} items. Give one a language.")
+        self.split = "custom" if self._loaded else split.lower()
+        self._files = {} if self._loaded else self.task.split(split)
+        self.languages = [code for code in self.task.languages if code in self._loaded or code in self._files]
+
+    def __getitem__(self, language: str) -> Items:
+        if language not in self.languages:
+            raise MissingError(f"There is no gold for {language!r}. Add it with --gold FILE.")
+        if language not in self._loaded:
+            try:
+                self._loaded[language] = read_split_file(self.task, language, self._files[language])
+            except MissingError as error:
+                self._loaded[language] = error
+        if isinstance(loaded := self._loaded[language], ConcretextError):
+            raise loaded
+        return loaded
+
+    def available(self) -> list[Items]:
+        """The languages that can be had. If none can, the error says how to get each."""
+        found, errors = [], []
+        for language in self.languages:
+            try:
+                found.append(self[language])
+            except MissingError as error:
+                errors.append(str(error))
+        if not found:
+            raise MissingError("\n".join(errors) or f"The split {self.split} has no files. See task.toml.")
+        return found
+
+
+def listed(sources: One | Sequence[One] | None) -> list[One]:
+    """One path or DataFrame, or several, as a list."""
+    if sources is None:
+        return []
+    if isinstance(sources, str | os.PathLike) or hasattr(sources, "columns"):
+        return [sources]  # type: ignore[list-item]
+    return list(sources)  # type: ignore[arg-type]
+
+
+def read_items(
+    task: Task, source: TableLike, language: str | None = None, fallback: str | None = None
+) -> list[Items]:
+    """A file of items, by language. `language` overrides what the file says; `fallback` does not."""
+    table = read_table(source, task.known_columns)
+    parts = declared_languages(task, table, checked_language(task, language))
+    if not parts and (fallback or len(task.languages) == 1):
+        parts = {fallback or task.languages[0]: table}
+    parts = parts or languages_by_sentence(task, table, [items for _, items in local_splits(task)])
+    if not parts:
+        raise UsageError(f"{table.name}: its language is not stated. {how_to_name_language(task)}")
+    return [Items(task, code, part) for code, part in parts.items()]
+
+
+def read_split_file(task: Task, language: str, file: SplitFile) -> Items:
+    for items in read_items(task, file.fetch(), language):
+        if items.language == language:
+            return items
+    raise MissingError(f"{file.path} holds no {language!r} items. Correct it, or task.toml.")
+
+
+def local_splits(task: Task) -> Iterator[tuple[str, Items]]:
+    """Every split and language that can be read without a download."""
+    for split, files in task.splits.items():
+        for language, file in files.items():
+            with suppress(ConcretextError):
+                yield split, read_split_file(task, language, SplitFile(file.path))
+
+
+def languages_by_sentence(task: Task, table: Table, known: Sequence[Items]) -> dict[str, Table]:
+    """Give each row the language of its sentence, if most are known; the rest join the majority."""
+    language_of = {key: items.language for items in known for key in items.sentence_keys}
+    languages = [language_of.get(text_key(text)) for text in task.column(table, "text") or []]
+    recognised = [language for language in languages if language]
+    if 2 * len(recognised) <= len(table):
+        return {}
+    commonest = max(sorted(set(recognised)), key=recognised.count)
+    return rows_by_language(table, [language or commonest for language in languages])

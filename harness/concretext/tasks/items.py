@@ -1,0 +1,114 @@
+"""The items of one language, with their ratings if the file has them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from concretext.errors import InputError, MissingError
+from concretext.tables.cells import id_key, parse_numbers, text_key
+from concretext.tables.table import Table
+from concretext.tasks.task import POOLED, Task
+
+
+@dataclass(eq=False)
+class Items:
+    task: Task
+    language: str
+    table: Table
+    rating_roles: Sequence[str] = ("rating",)
+    """The columns that may hold the ratings. Training files may also call them scores."""
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def cells(self, role: str) -> list[str] | None:
+        return self.task.column(self.table, role)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """An item with no id has its row number among the items of its language, from 1."""
+        cells = self.cells("id")
+        if cells is None:
+            return list(map(str, range(1, len(self) + 1)))
+        return list(map(id_key, cells))
+
+    @cached_property
+    def row_of_id(self) -> dict[str, int]:
+        rows = dict(zip(self.ids, range(len(self)), strict=True))
+        if "" in rows:
+            raise self._fault(rows[""], f"{self.task.column_name('id')} is empty. Give each item an id.")
+        if len(rows) < len(self):
+            row = next(row for row, key in enumerate(self.ids) if rows[key] != row)
+            again = self.table.lines[rows[self.ids[row]]]
+            raise self._fault(row, f"id {self.ids[row]} is on line {again} too. Give each item its own id.")
+        return rows
+
+    @cached_property
+    def sentence_keys(self) -> set[str]:
+        return set(map(text_key, self.cells("text") or []))
+
+    @property
+    def is_rated(self) -> bool:
+        return any(map(str.strip, self._rating_cells()))
+
+    @cached_property
+    def ratings(self) -> NDArray[np.float64]:
+        if not self.is_rated:
+            names = " or ".join(self.task.columns["rating"][:2])
+            raise MissingError(
+                f"{self.table.name} holds no ratings (a column {names}). Give a file that does; "
+                "to check a run against unlabelled items, use `concretext validate`."
+            )
+        cells, scale = self._rating_cells(), self.task.scale
+        ratings = parse_numbers(cells)
+        bad = np.flatnonzero(~((ratings >= scale.low) & (ratings <= scale.high)))
+        if len(bad):
+            others = f", nor are {len(bad) - 1:,} more" if len(bad) > 1 else ""
+            raise self._fault(
+                int(bad[0]),
+                f"the rating {cells[bad[0]][:12]!r} is not a number from {scale}{others}. "
+                "Correct the file, or the task's scale.",
+            )
+        return ratings
+
+    def groups(self, column: str) -> dict[str, NDArray[np.intp]]:
+        """The rows of each value of a breakdown column. Spellings that differ by case are one value."""
+        cells = self.table.column(column) or []
+        labels: dict[str, str] = {POOLED: f"{POOLED} (as a value)", "": "(empty)"}
+        for cell, _ in Counter(cells).most_common():
+            labels.setdefault(cell.strip().casefold(), cell.strip())
+        keys, codes = _folded_codes(cells)
+        return {labels[key]: np.flatnonzero(codes == code) for code, key in enumerate(keys)}
+
+    @cached_property
+    def target_codes(self) -> NDArray[np.intp]:
+        """A number for each item's target lemma. Without targets, each item stands alone."""
+        cells = self.cells("target")
+        return _folded_codes(cells)[1] if cells and any(cells) else np.arange(len(self))
+
+    def digest(self) -> str:
+        """A hash of all that can change a score, and of nothing that depends on how the file was saved."""
+        digest = hashlib.sha256("\n".join([self.language, *self.ids]).encode())
+        groups = [rows for column in self.task.breakdown for rows in self.groups(column).values()]
+        digest.update(self.ratings.astype("<f8").tobytes())
+        for rows in (self.target_codes, *groups):
+            digest.update(rows.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    def _rating_cells(self) -> list[str]:
+        return next((cells for role in self.rating_roles if (cells := self.cells(role))), [])
+
+    def _fault(self, row: int, message: str) -> InputError:
+        return InputError(f"{self.table.name}, line {self.table.lines[row]}: {message}")
+
+
+def _folded_codes(cells: list[str]) -> tuple[list[str], NDArray[np.intp]]:
+    folded = {cell: cell.strip().casefold() for cell in set(cells)}
+    positions = {key: position for position, key in enumerate(sorted(set(folded.values())))}
+    codes = {cell: positions[key] for cell, key in folded.items()}
+    return list(positions), np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))

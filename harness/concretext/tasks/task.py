@@ -1,0 +1,92 @@
+"""A task: its languages, columns, scale, splits and rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from concretext import resources
+from concretext.errors import MissingError, unknown_name
+from concretext.tables.table import Table
+
+DEFAULT_COLUMNS = {
+    "id": "ID",
+    "target": "TARGET",
+    "pos": "POS",
+    "token_index": "INDEX",
+    "text": "TEXT",
+    "language": "LANG",
+    "rating": "MEAN",
+    "score": "SCORE",
+}
+ITEM_ROLES = ("target", "pos", "token_index", "text")
+POOLED = "all"
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
+
+
+@dataclass(frozen=True)
+class Rules:
+    max_runs: int | None = None
+    counts: str = "best"
+    deadline: datetime | None = None
+    withdrawn: tuple[str, ...] = ()
+    baselines: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SplitFile:
+    """One language of a split: a file of the task's folder, or of a resource."""
+
+    path: Path
+    resource: str | None = None
+
+    def fetch(self) -> Path:
+        if self.resource and not resources.fetch(self.resource, only=self.path.name):
+            raise MissingError(f"The resource {self.resource} has no {self.path.name}. Correct task.toml.")
+        return self.path
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: Path
+    name: str
+    title: str
+    notice: str
+    languages: tuple[str, ...]
+    scale: Scale
+    primary_metric: str
+    breakdown: tuple[str, ...]
+    columns: Mapping[str, tuple[str, ...]]
+    """For each role, the names that its column may have; the first is the one to write."""
+    splits: Mapping[str, Mapping[str, SplitFile]]
+    rules: Rules
+    published: Path | None
+
+    @property
+    def known_columns(self) -> list[str]:
+        return [name for names in self.columns.values() for name in names] + list(self.breakdown)
+
+    def column_name(self, role: str) -> str:
+        return self.columns[role][0]
+
+    def column(self, table: Table, role: str) -> list[str] | None:
+        return table.column(*self.columns[role])
+
+    def split(self, name: str) -> Mapping[str, SplitFile]:
+        for known, files in self.splits.items():
+            if known.casefold() == name.casefold():
+                return files
+        raise unknown_name(f"{self.name} split", name, self.splits)
+
+    def own_files(self) -> list[Path]:
+        """The files that no output may replace."""
+        gold = [file.path for files in self.splits.values() for file in files.values()]
+        return [self.folder / "task.toml", *gold, *filter(None, [self.published])]
