@@ -1,0 +1,83 @@
+"""A target word's vector in its sentence, from any pretrained transformer. Needs the `neural` extra."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from concretext.errors import UsageError
+from concretext.progress import working
+from concretext.toolkit.passages import MAX_PIECES, Passage, batches, passages
+from concretext.toolkit.pretrained import load_pretrained, torch
+from concretext.toolkit.words import Span
+
+LAST_LAYER = (-1,)
+
+
+@dataclass
+class Encoder:
+    """Layer 0 is the embeddings and -1 the top. `model` may be wrapped or replaced, as fine-tuning does."""
+
+    model: Any
+    tokenizer: Any
+    max_pieces: int = MAX_PIECES
+
+    @property
+    def width(self) -> int:
+        return int(self.model.config.hidden_size)
+
+    def passages(self, texts: Sequence[str], spans: Sequence[Span]) -> list[Passage]:
+        return passages(self.tokenizer, texts, spans, self.max_pieces)
+
+    def inputs(self, batch: Sequence[Passage]) -> dict[str, torch.Tensor]:
+        """The batch, padded on the right, as the model's keyword arguments."""
+        lengths = np.array([len(passage.pieces) for passage in batch])
+        filled = np.arange(lengths.max()) < lengths[:, None]
+        pieces = np.full(filled.shape, self.tokenizer.pad_token_id or 0)
+        pieces[filled] = np.concatenate([passage.pieces for passage in batch])
+        arrays = {"input_ids": pieces, "attention_mask": filled}
+        return {name: torch.from_numpy(array).long().to(self.model.device) for name, array in arrays.items()}
+
+    def pool(
+        self, batch: Sequence[Passage], layers: Sequence[int] = LAST_LAYER
+    ) -> tuple[list[int], torch.Tensor]:
+        """The batch's items, and their targets' mean pieces as (items, layers, width). Gradients flow."""
+        states = self.model(**self.inputs(batch), output_hidden_states=True).hidden_states
+        if not all(-len(states) <= layer < len(states) for layer in layers):
+            raise UsageError(
+                f"The model has layers 0 to {len(states) - 1}, so it cannot give {list(layers)}."
+            )
+        targets = [(row, *target) for row, passage in enumerate(batch) for target in passage.targets]
+        rows, items, starts, ends = torch.tensor(targets, device=states[0].device).T
+        lengths = (ends - starts)[:, None]
+        steps = torch.arange(int(lengths.max()), device=rows.device)
+        positions = torch.minimum(starts[:, None] + steps, ends[:, None] - 1)
+        weights = ((steps < lengths) / lengths)[..., None]
+        pooled = [(states[layer][rows[:, None], positions] * weights).sum(dim=1) for layer in layers]
+        return items.tolist(), torch.stack(pooled, dim=1)
+
+    def target_vectors(
+        self, texts: Sequence[str], spans: Sequence[Span], layers: Sequence[int] = LAST_LAYER
+    ) -> NDArray[np.float32]:
+        """Each target's vectors as (items, layers, width), in the order given, without gradients."""
+        vectors = np.empty((len(texts), len(layers), self.width), np.float32)
+        with torch.inference_mode(), working("Encoding targets", len(texts)) as advance:
+            for batch in batches(self.passages(texts, spans)):
+                items, pooled = self.pool(batch, layers)
+                vectors[items] = pooled.float().cpu().numpy()
+                advance(len(items))
+        return vectors
+
+
+def load_encoder(name: str, layers: int | None = None, **settings: Any) -> Encoder:
+    """A new copy of a model, by hub name or folder, cut off after `layers` layers if that is given.
+
+    Of an encoder-decoder model, this is the encoder. `settings` go to `from_pretrained`.
+    """
+    if layers is not None:
+        settings["num_hidden_layers"] = layers
+    model, tokenizer = load_pretrained(name, **settings)
+    model.config.use_cache = False
+    return Encoder(model.get_encoder() if model.config.is_encoder_decoder else model, tokenizer)

@@ -1,0 +1,122 @@
+"""Published word norms, each on its declared scale."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from concretext.errors import unknown_name
+from concretext.resources import fetch
+from concretext.storage import home
+from concretext.tables.cells import parse_numbers
+from concretext.tables.reading import read_table
+from concretext.toolkit.words import lemma, normal_form
+
+Scale = tuple[float, float]
+Value = TypeVar("Value")
+Number = TypeVar("Number", float, NDArray[np.float64])
+
+TASK_SCALE: Scale = (1, 7)
+
+WORD_COLUMNS = {
+    "brysbaert": {"en": "Word"},
+    "della-rosa": {"it": "Italian name", "en": "English translation"},
+    "kuperman-aoa": {"en": "Word"},
+    "lancaster": {"en": "word"},
+    "montefinese": {"it": "word_italian", "en": "translate_word_english"},
+    "mrc": {"en": "Word"},
+    "subtlex-us": {"en": "Word"},
+    "vergallito": {"it": "word"},
+    "warriner": {"en": "Word"},
+}
+"""For each resource, its column of words in each language. The first language is the one that was rated."""
+
+CONCRETENESS: dict[str, tuple[str, Scale]] = {
+    "brysbaert": ("Conc.M", (1, 5)),
+    "della-rosa": ("CNC", (100, 700)),
+    "montefinese": ("concrete_mean", (1, 9)),
+    "mrc": ("Concreteness", (100, 700)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Norms:
+    """Ratings of isolated words. Higher is more concrete."""
+
+    name: str
+    language: str
+    scale: Scale
+    ratings: Mapping[str, float]
+
+    def get(self, word: str) -> float | None:
+        """The rating of a word in normal form or, failing that, of its lemma."""
+        return look_up(self.ratings, word, self.language)
+
+    def rescaled(self, scale: Scale = TASK_SCALE) -> "Norms":
+        ratings = {word: rescale(rating, self.scale, scale) for word, rating in self.ratings.items()}
+        return replace(self, scale=scale, ratings=ratings)
+
+    def mean(self) -> float:
+        return fmean(self.ratings.values())
+
+    def ranked(self) -> list[str]:
+        """The words, from the most abstract to the most concrete."""
+        return sorted(self.ratings, key=lambda word: (self.ratings[word], word))
+
+
+def rescale(value: Number, source: Scale, destination: Scale) -> Number:
+    return destination[0] + (value - source[0]) * (destination[1] - destination[0]) / (source[1] - source[0])
+
+
+def look_up(table: Mapping[str, Value], word: str, language: str) -> Value | None:
+    """The table's entry for a word in normal form or, failing that, for its lemma."""
+    return table[word] if word in table else table.get(lemma(word, language))
+
+
+def concreteness(name: str, language: str | None = None) -> Norms:
+    """Concreteness norms by resource name. Italian norms also list their words' English equivalents."""
+    if name not in CONCRETENESS:
+        raise unknown_name("concreteness norms", name, CONCRETENESS)
+    return _concreteness(name, language or rated_language(name), home())
+
+
+def rated_language(name: str) -> str:
+    if name not in WORD_COLUMNS:
+        raise unknown_name("norms", name, WORD_COLUMNS)
+    return next(iter(WORD_COLUMNS[name]))
+
+
+def word_table(
+    name: str, columns: Sequence[str], language: str | None = None
+) -> dict[str, NDArray[np.float64]]:
+    """Any numeric columns of any norms, as a row for each word that has them all. Repeats are averaged."""
+    language = language or rated_language(name)
+    if language not in WORD_COLUMNS[name]:
+        raise unknown_name(f"language of {name}", language, WORD_COLUMNS[name])
+    word_column = WORD_COLUMNS[name][language]
+    table = read_table(fetch(name)[0], [word_column, *columns])
+    values = np.column_stack([parse_numbers(table.require(column)) for column in columns])
+    complete = np.isfinite(values).all(axis=1).tolist()
+    rows = zip(table.require(word_column), values, complete, strict=True)
+    return _averaged((normal_form(word), row) for word, row, is_complete in rows if is_complete)
+
+
+def _averaged(entries: Iterable[tuple[str, NDArray[np.float64]]]) -> dict[str, NDArray[np.float64]]:
+    rows = defaultdict(list)
+    for word, row in entries:
+        if word:
+            rows[word].append(row)
+    return {word: found[0] if len(found) == 1 else np.mean(found, axis=0) for word, found in rows.items()}
+
+
+@cache
+def _concreteness(name: str, language: str, _home: Path) -> Norms:
+    column, scale = CONCRETENESS[name]
+    ratings = {word: row.item() for word, row in word_table(name, [column], language).items()}
+    return Norms(name, language, scale, ratings)
