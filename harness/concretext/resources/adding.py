@@ -38,7 +38,9 @@ def _add_downloaded(wanted: Resource, path: Path, files: list[Path]) -> list[Pat
     by_hash = {file_hash(file): file for file in files}
     found = {home() / file.path: by_hash[file.sha256] for file in wanted.files if file.sha256 in by_hash}
     if not found:
-        others = "".join(f" or add it as {name}" for name in catalogue() if name.startswith(f"{wanted.name}-"))
+        others = "".join(
+            f" or add it as {name}" for name in catalogue() if name.startswith(f"{wanted.name}-")
+        )
         raise InputError(
             f"{path} matches no checksum of {wanted.name} ({wanted.summary}). Give an unchanged copy{others}."
         )

@@ -2,3 +2,4 @@
 
 METRICS = ("spearman", "pearson", "euclidean")
 LOWER_IS_BETTER = ("euclidean",)
+DEFAULT_RESAMPLES = 10_000

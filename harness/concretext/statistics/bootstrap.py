@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from concretext.errors import UsageError
 from concretext.progress import working
-from concretext.statistics import METRICS
+from concretext.statistics import DEFAULT_RESAMPLES, METRICS
 from concretext.statistics.metrics import Floats, Scorer
 from concretext.statistics.ranks import LANES
 
@@ -24,7 +24,7 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class Resampling:
-    resamples: int = 10_000
+    resamples: int = DEFAULT_RESAMPLES
     unit: str = "target"
     seed: int = 0
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TypeVar
 
 from concretext.errors import ConcretextError, MissingError, UsageError
@@ -31,12 +32,14 @@ class Gold:
         split: str = "test",
         files: TableLike | Sequence[TableLike] | None = None,
         language: str | None = None,
+        fallback: str | None = None,
     ) -> None:
+        """A file that states no language is taken to be in `language`, or else in `fallback`."""
         self.task = load_task(task)
         self.language = checked_language(self.task, language)
         self._loaded: dict[str, Items | ConcretextError] = {}
         for source in listed(files):
-            for items in read_items(self.task, source, fallback=self.language):
+            for items in read_items(self.task, source, fallback=self.language or fallback):
                 if self._loaded.setdefault(items.language, items) is not items:
                     raise UsageError(f"Two gold files hold {items.language!r} items. Give one a language.")
         self.split = "custom" if self._loaded else split.lower()
@@ -66,6 +69,10 @@ class Gold:
         if not found:
             raise MissingError("\n".join(errors) or f"The split {self.split} has no files. See task.toml.")
         return found
+
+    @cached_property
+    def local_splits(self) -> list[tuple[str, Items]]:
+        return list(local_splits(self.task))
 
 
 def listed(sources: One | Sequence[One] | None) -> list[One]:

@@ -12,9 +12,9 @@ from concretext.schemas import read_settings
 from concretext.statistics import METRICS
 from concretext.storage import PathLike, bundled, home
 from concretext.tables.table import column_key
+from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.task import DEFAULT_COLUMNS, Rules, Scale, SplitFile, Task
 
-DEFAULT_TASK = "evalita2020"
 RESULT_KEYS = {"team", "run", "language", "n", "metric", "rank", "cluster", "note", "p", "ci", *METRICS}
 
 TaskLike = PathLike | Task

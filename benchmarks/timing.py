@@ -1,0 +1,55 @@
+"""Time whole processes against each other in one run."""
+
+import statistics
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Command = Sequence[object]
+
+CONCRETEXT = (sys.executable, "-m", "concretext")
+LONG_SECONDS = 10
+# A child inherits its parent's peak memory, so a small launcher stands between them.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(code)
+"""
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def python(code: str, *arguments: object) -> Command:
+    return sys.executable, "-c", code, *arguments
+
+
+def measure(command: Command, repeats: int = 5) -> Timing:
+    """The median time and the peak memory. A command that takes long runs only once."""
+    timings = [_once(command)]
+    if timings[0].seconds < LONG_SECONDS:
+        timings += [_once(command) for _ in range(repeats - 1)]
+    return Timing(statistics.median(t.seconds for t in timings), max(t.megabytes for t in timings))
+
+
+def report(job: str, ours: Timing, peer_name: str, peer: Timing, target: float | None = None) -> None:
+    ratio = peer.seconds / ours.seconds
+    verdict = f" (target {target:g}x: {'met' if ratio >= target else 'MISSED'})" if target else ""
+    print(f"{job}: {ours} | {peer_name}: {peer} | {ratio:.1f}x{verdict}", flush=True)
+
+
+def _once(command: Command) -> Timing:
+    finished = subprocess.run([*map(str, python(LAUNCHER, *command))], capture_output=True, text=True)
+    if finished.returncode:
+        sys.exit(f"{command} failed:\n{finished.stderr}")
+    seconds, peak = map(float, finished.stdout.split())
+    return Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))

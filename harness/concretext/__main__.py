@@ -1,0 +1,3 @@
+from concretext.cli import main
+
+main()

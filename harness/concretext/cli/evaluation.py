@@ -1,0 +1,151 @@
+"""validate, pack, score, compare and leaderboard."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import concretext
+from concretext.cli.options import (
+    ClipOption,
+    FormatOption,
+    GoldOption,
+    LangOption,
+    OutputOption,
+    ResampleOption,
+    ResamplesOption,
+    SeedOption,
+    SplitOption,
+    TaskOption,
+)
+from concretext.cli.output import Output
+from concretext.progress import log
+from concretext.statistics import DEFAULT_RESAMPLES
+from concretext.tasks import DEFAULT_TASK
+
+app = Typer()
+
+Runs = Annotated[list[Path], Argument(metavar="RUN...", help="TSV, CSV, JSON Lines, xlsx or zip files.")]
+
+
+def protected(task: str, *files: Iterable[Path] | None) -> Iterable[Path]:
+    """The files that a command reads. Lazy, since it matters only if the output exists."""
+    from concretext.tasks.loading import load_task
+
+    yield from load_task(task).own_files()
+    for group in files:
+        yield from group or ()
+
+
+@app.command()
+def validate(
+    runs: Runs,
+    task: TaskOption = DEFAULT_TASK,
+    split: SplitOption = "test",
+    gold: GoldOption = None,
+    lang: LangOption = None,
+    clip: ClipOption = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Check runs against the items, which need no ratings."""
+    destination = Output(format, output, protected(task, runs, gold))
+    report = concretext.validate(runs, task=task, split=split, gold=gold, lang=lang, clip=clip)
+    for warning in report.warnings:
+        log.warning("%s", warning)
+    destination.show(report)
+    raise Exit(0 if report.valid else 1)
+
+
+@app.command()
+def pack(
+    runs: Runs,
+    output: Annotated[Path, Option("--output", "-o", metavar="TEAM.zip", help="The archive to write.")],
+    task: TaskOption = DEFAULT_TASK,
+    split: SplitOption = "test",
+    gold: GoldOption = None,
+    lang: LangOption = None,
+    clip: ClipOption = False,
+) -> None:
+    """Validate runs and put them in one archive to hand in."""
+    names = concretext.pack(runs, output, task=task, split=split, gold=gold, lang=lang, clip=clip)
+    log.info("Wrote %s: %s", output, ", ".join(names))
+
+
+@app.command()
+def score(
+    runs: Runs,
+    task: TaskOption = DEFAULT_TASK,
+    split: SplitOption = "test",
+    gold: GoldOption = None,
+    lang: LangOption = None,
+    resamples: ResamplesOption = DEFAULT_RESAMPLES,
+    resample: ResampleOption = "target",
+    seed: SeedOption = 0,
+    clip: ClipOption = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Validate and score runs, with intervals."""
+    destination = Output(format, output, protected(task, runs, gold))
+    report = concretext.score(
+        runs, task=task, split=split, gold=gold, lang=lang,
+        resamples=resamples, resample=resample, seed=seed, clip=clip,
+    )  # fmt: skip
+    destination.show(report)
+
+
+@app.command()
+def compare(
+    run_a: Path,
+    run_b: Path,
+    task: TaskOption = DEFAULT_TASK,
+    split: SplitOption = "test",
+    gold: GoldOption = None,
+    lang: LangOption = None,
+    resamples: ResamplesOption = DEFAULT_RESAMPLES,
+    resample: ResampleOption = "target",
+    seed: SeedOption = 0,
+    clip: ClipOption = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Test the difference between two runs, A minus B."""
+    destination = Output(format, output, protected(task, [run_a, run_b], gold))
+    report = concretext.compare(
+        run_a, run_b, task=task, split=split, gold=gold, lang=lang,
+        resamples=resamples, resample=resample, seed=seed, clip=clip,
+    )  # fmt: skip
+    destination.show(report)
+
+
+@app.command()
+def leaderboard(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Holds TEAM/ folders of runs, or TEAM.zip files.")],
+    task: TaskOption = DEFAULT_TASK,
+    split: SplitOption = "test",
+    gold: GoldOption = None,
+    lang: LangOption = None,
+    resamples: ResamplesOption = DEFAULT_RESAMPLES,
+    resample: ResampleOption = "target",
+    seed: SeedOption = 0,
+    clip: ClipOption = False,
+    published: Annotated[bool, Option("--published", help="Add the task's published results.")] = False,
+    times: Annotated[
+        Path | None, Option(metavar="FILE", help="When each file came in: columns FILE and TIME.")
+    ] = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Score every team's runs and rank the teams."""
+    # An earlier leaderboard at the top of the folder may be written again; submissions may not.
+    submitted = (
+        p for p in folder.rglob("*") if p.parent != folder or p.suffix not in (".html", ".md", ".tex")
+    )
+    destination = Output(format, output, protected(task, submitted, gold, [times] if times else None))
+    report = concretext.leaderboard(
+        folder, task=task, split=split, gold=gold, lang=lang, published=published, times=times,
+        resamples=resamples, resample=resample, seed=seed, clip=clip,
+    )  # fmt: skip
+    destination.show(report)

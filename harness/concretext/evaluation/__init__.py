@@ -1,0 +1,1 @@
+"""The Python API for runs: validate, pack, score, compare and rank."""
