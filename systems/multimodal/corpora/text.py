@@ -1,0 +1,53 @@
+"""Plain text, in blocks of tokens. A line is a passage: no window reaches across its end."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from .lines import numbered_lines
+
+BLOCK_CHARACTERS = 2**21
+LINE_END = b"\0"
+DOCUMENT_MARKS = ("<doc ", "</doc>")  # WikiExtractor's
+
+_WIDE_PUNCTUATION = re.compile(r"[^\0-\x7f\w]")
+_SEPARATORS_TO_SPACES = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte in b"'\0" else ord(" ") for byte in range(256)
+).lower()
+
+
+def read_blocks(path: Path) -> Iterator[list[bytes]]:
+    """Lower-case tokens, with `LINE_END` after each line. Bytes, because they split several times faster."""
+    lines: list[str] = []
+    size = 0
+    for _, line in numbered_lines(path):
+        if line.startswith(DOCUMENT_MARKS):
+            continue
+        lines.append(line)
+        size += len(line)
+        if size >= BLOCK_CHARACTERS:
+            lines[-1], unfinished_word = _split_unfinished(line)
+            yield tokenise(lines)
+            lines, size = [unfinished_word], 0
+    yield tokenise(lines)
+
+
+def tokenise(lines: list[str]) -> list[bytes]:
+    text = b"".join(line.encode() if line.isascii() else _normalised(line).encode() for line in lines)
+    return text.replace(b"\n", b" " + LINE_END + b" ").translate(_SEPARATORS_TO_SPACES).split()
+
+
+def spelling(token: bytes) -> str:
+    """The token without quotation marks or a possessive ending."""
+    return token.decode().removesuffix("'s").strip("'")
+
+
+def _normalised(line: str) -> str:
+    line = unicodedata.normalize("NFC", line).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return _WIDE_PUNCTUATION.sub(" ", line.lower())
+
+
+def _split_unfinished(line: str) -> tuple[str, str]:
+    finished, space, rest = line.rpartition(" ")
+    return (finished, rest) if space and not line.endswith("\n") else (line, "")

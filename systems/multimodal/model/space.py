@@ -1,0 +1,74 @@
+"""A multi-modal space: a frozen set of concepts, in terms of which any word has vectors."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from concretext.errors import unknown_name
+
+from .combination import COMBINATIONS
+from .concepts import Concept
+from .linguistic import FEATURE_CLASSES, LinguisticFeatures
+from .propagation import PROPAGATIONS, Propagation
+from .vectors import Matrix, compact, unit
+
+SOURCES = {"mcrae": ["mcrae"], "pictures": ["pictures"], "both": ["mcrae", "pictures"]}
+
+
+def perceptual_basis(matrices: Sequence[sparse.csr_array]) -> Matrix:
+    """The normalised concatenation of perceptual sources, in compact coordinates."""
+    return unit(compact(sparse.hstack([normalize(matrix) for matrix in matrices], format="csr")))
+
+
+class Space:
+    """`bases` holds, for each perceptual source, a row for each of the `perceived` nouns."""
+
+    def __init__(
+        self,
+        linguistic: LinguisticFeatures,
+        perceived: Sequence[Concept],
+        others: Sequence[Concept],
+        bases: Mapping[str, Matrix],
+    ) -> None:
+        self.linguistic, self.perceived, self.others, self.bases = linguistic, perceived, others, bases
+        self._perceived_rows = {concept: row for row, concept in enumerate(perceived)}
+        self._propagations: dict[str, Propagation] = {}
+
+    def perceptual(
+        self, concepts: Sequence[Concept], source: str = "both", propagation: str = "ridge"
+    ) -> Matrix:
+        """Actual vectors for the perceived nouns, and propagated ones for all other concepts."""
+        if source not in self.bases:
+            raise unknown_name("perceptual source", source, self.bases)
+        weights = self._propagation(propagation).weights(concepts)
+        for row, concept in enumerate(concepts):
+            if concept in self._perceived_rows:
+                weights[row] = np.arange(len(self.perceived)) == self._perceived_rows[concept]
+        return weights @ self.bases[source]
+
+    def fusion(
+        self,
+        concepts: Sequence[Concept],
+        source: str = "both",
+        propagation: str = "ridge",
+        combination: str = "concatenation",
+        classes: Sequence[str] = FEATURE_CLASSES,
+    ) -> Callable[[Sequence[Concept]], Matrix]:
+        """A function from any concepts to their fused vectors, with the combination made from `concepts`."""
+        if combination not in COMBINATIONS:
+            raise unknown_name("combination", combination, COMBINATIONS)
+
+        def views(wanted: Sequence[Concept]) -> tuple[Matrix, Matrix]:
+            return self.linguistic.vectors(wanted, classes), self.perceptual(wanted, source, propagation)
+
+        combine = COMBINATIONS[combination](*views(concepts))
+        return lambda wanted: unit(combine(*views(wanted)))
+
+    def _propagation(self, name: str) -> Propagation:
+        if name not in PROPAGATIONS:
+            raise unknown_name("propagation", name, PROPAGATIONS)
+        if name not in self._propagations:
+            self._propagations[name] = PROPAGATIONS[name](self.linguistic, self.perceived, self.others)
+        return self._propagations[name]

@@ -1,0 +1,1 @@
+"""The paper's experiments: its evaluation sets, tables, figures and claims."""
