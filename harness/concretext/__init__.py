@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from concretext.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from concretext.board.report import leaderboard as leaderboard
     from concretext.errors import ConcretextError as ConcretextError
     from concretext.evaluation.comparing import compare as compare
-    from concretext.evaluation.leaderboards import leaderboard as leaderboard
     from concretext.evaluation.packing import pack as pack
     from concretext.evaluation.scoring import score as score
     from concretext.evaluation.validating import validate as validate
@@ -19,7 +19,7 @@ _MODULES = {
     "ConcretextError": "errors",
     "Predictor": "predictor",
     "compare": "evaluation.comparing",
-    "leaderboard": "evaluation.leaderboards",
+    "leaderboard": "board.report",
     "pack": "evaluation.packing",
     "score": "evaluation.scoring",
     "validate": "evaluation.validating",

@@ -22,7 +22,7 @@ FormatOption = Annotated[
     Option(
         "--format",
         metavar="FORMAT",
-        help="table, json, csv, markdown, latex or, for some reports, html. Default: by -o's ending, or table.",
+        help="table, json, csv, markdown, latex or (some reports) html. Default: by -o's ending, or table.",
     ),
 ]
 OutputOption = Annotated[

@@ -26,9 +26,7 @@ LATEX_ESCAPES = str.maketrans(
     }
 )
 # What pdfLaTeX can set without further packages; other characters are written as their code points.
-LATEX_UNSUPPORTED = re.compile(
-    "[^ -~¡£§©¿À-ÏÑ-ÝßàáâãäåæçèéêëìíîïÑ-Öñ-ýÿĀ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-ťŨ-űŴ-ž\u2013\u2014\u2018\u2019\u201c\u201d]"
-)
+LATEX_UNSUPPORTED = re.compile(r"[^ -~À-ÏÑ-Ýß-ïñ-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭŁ-ňŌ-ťŨ-űŴ-ž\u2013\u2014\u2018\u2019]")
 
 
 def as_terminal(section: Section) -> str:

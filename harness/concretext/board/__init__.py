@@ -1,0 +1,1 @@
+"""From a folder of teams' submissions to a leaderboard."""

@@ -1,0 +1,111 @@
+"""Score every team's runs and rank the teams."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from concretext.board.flags import suspicious_runs
+from concretext.board.leaderboard import Leaderboard
+from concretext.board.ranking import rank_teams
+from concretext.board.rules import apply_rules, check_times_given
+from concretext.board.submissions import check_submissions, team_files
+from concretext.board.tables import leaderboard_sections
+from concretext.board.times import Times
+from concretext.evaluation.intake import GoldFiles, open_gold
+from concretext.evaluation.results import result_records
+from concretext.evaluation.slices import measure, signature
+from concretext.progress import log
+from concretext.reports import Report, Section
+from concretext.reports.report import Record, flattened
+from concretext.runs.checking import RunChecker
+from concretext.statistics.bootstrap import Resampling
+from concretext.storage import PathLike
+from concretext.tables.reading import TableLike
+from concretext.tasks import DEFAULT_TASK
+from concretext.tasks.loading import TaskLike, load_task
+from concretext.tasks.published import published_results
+from concretext.tasks.task import POOLED
+
+
+class LeaderboardReport(Leaderboard, Report):
+    def sections(self) -> list[Section]:
+        return list(leaderboard_sections(self))
+
+    def to_dict(self) -> Record:
+        return {
+            "signature": self.signature,
+            **({"notice": self.task.notice} if self.task.notice else {}),
+            "results": self.results,
+            "unranked": self.unranked,
+            "ranking": self.ranking,
+            "flags": self.flags,
+            "published": self.published,
+            "differences": [
+                record
+                for language in self.languages()
+                for column in self.task.breakdown
+                for record in self.differences(self.results, language, column)
+            ],
+            "correlation_gap": {language: self.correlation_gap(language) for language in self.languages()},
+            "p_values": {language: matrix.tolist() for language, matrix in self.p_values.items()},
+        }
+
+    def records(self) -> list[Record]:
+        """All in one table, with a `kind` for each row, so that no file is left out of a spreadsheet."""
+        places = {(row["language"], row["team"], row["run"]): row for row in self.ranking}
+        rows = []
+        for record in self.results:
+            place = places.get((record["language"], record["team"], record["run"]), {})
+            rows.append(
+                {"kind": "result", "rank": place.get("rank"), "cluster": place.get("cluster"), **record}
+            )
+        rows += [{"kind": "published", **record} for record in self.published]
+        rows += [{"kind": "unranked", **record} for record in self.unranked]
+        rows += [{"kind": "flag", **flag, "runs": ", ".join(flag["runs"])} for flag in self.flags]
+        return list(map(flattened, rows))
+
+
+def leaderboard(
+    folder: PathLike,
+    *,
+    task: TaskLike = DEFAULT_TASK,
+    split: str = "test",
+    gold: GoldFiles = None,
+    lang: str | None = None,
+    resamples: int = Resampling.resamples,
+    resample: str = Resampling.unit,
+    seed: int = Resampling.seed,
+    clip: bool = False,
+    published: bool = False,
+    times: TableLike | None = None,
+) -> LeaderboardReport:
+    """Rank the teams in `folder`, which holds TEAM/ folders or TEAM.zip files.
+
+    A file that is invalid or breaks a rule is listed as unranked. `lang` is for files that state no language.
+    """
+    resampling, root, loaded = Resampling(resamples, resample, seed), Path(folder), load_task(task)
+    check_times_given(loaded.rules, times is not None)
+    arrivals = None if times is None else Times(times, root.resolve().name)
+    reference = published_results(loaded, split) if published else []
+    files = [(team, path) for team, path in team_files(root, loaded) if not _is_same_file(path, times)]
+    items = open_gold(loaded, split, gold, lang, [path for _, path in files])
+    submissions = check_submissions(root, files, RunChecker(items, clip=clip))
+    field = apply_rules(loaded, submissions, arrivals)
+    for one in submissions:
+        for warning in () if one.exclusion else one.checked.warnings:
+            log.warning("%s", replace(warning, file=one.checked.file))
+
+    stamp = signature(items, field.runs, resampling, clip)
+    board = LeaderboardReport(loaded, resampling, stamp, [], [], list(field.excluded), [], reference, {})
+    for part in measure(items, field.runs, resampling):
+        board.results += result_records(part, resampling)
+        if part.is_whole and part.language != POOLED:
+            standings = rank_teams(loaded, part, field)
+            board.ranking += standings.ranking
+            board.unranked += standings.unranked
+            board.p_values[part.language] = standings.p_values
+            board.flags += suspicious_runs(part)
+    return board
+
+
+def _is_same_file(path: Path, other: object) -> bool:
+    return isinstance(other, str | Path) and path.resolve() == Path(other).resolve()
