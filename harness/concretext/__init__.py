@@ -13,14 +13,26 @@ if TYPE_CHECKING:
     from concretext.evaluation.scoring import score as score
     from concretext.evaluation.validating import validate as validate
     from concretext.predictor import Predictor as Predictor
+    from concretext.running.conformance import check_system as check_system
+    from concretext.running.frames import load_items as load_items
+    from concretext.running.runs import run as run
+    from concretext.systems.listing import list_systems as list_systems
+    from concretext.systems.loading import load_system as load_system
+    from concretext.systems.loading import save_system as save_system
 
 # Names load on first use, so that scoring never pays for importing pandas or scikit-learn.
 _MODULES = {
     "ConcretextError": "errors",
     "Predictor": "predictor",
+    "check_system": "running.conformance",
     "compare": "evaluation.comparing",
     "leaderboard": "board.report",
+    "list_systems": "systems.listing",
+    "load_items": "running.frames",
+    "load_system": "systems.loading",
     "pack": "evaluation.packing",
+    "run": "running.runs",
+    "save_system": "systems.loading",
     "score": "evaluation.scoring",
     "validate": "evaluation.validating",
 }

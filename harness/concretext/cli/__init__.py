@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from concretext.cli import data, evaluation
+from concretext.cli import data, evaluation, systems
 from concretext.errors import ConcretextError
 from concretext.progress import log
 from concretext.version import __version__
@@ -19,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(evaluation.app)
+app.add_typer(systems.app)
 app.add_typer(data.app, name="data")
 
 

@@ -1,0 +1,122 @@
+"""Scoring items with a system."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from concretext.progress import log, working
+from concretext.running.frames import ItemFrames
+from concretext.running.provenance import describe_items, describe_system, paths_among
+from concretext.running.results import RunResult, check_output
+from concretext.running.sources import Sources, is_split, read_source
+from concretext.running.training import fit, refuse_seen, training_items
+from concretext.statistics.metrics import Floats
+from concretext.storage import PathLike, refuse_overwrite
+from concretext.systems.loading import Parameters, open_system
+from concretext.systems.registry import PluginFolders
+from concretext.systems.saving import refuse_foreign_folder, write_system
+from concretext.systems.system import BATCH_ITEMS, System
+from concretext.tables.reading import TableLike
+from concretext.tasks import DEFAULT_TASK
+from concretext.tasks.gold import listed
+from concretext.tasks.items import Items
+from concretext.tasks.languages import named_language
+from concretext.tasks.loading import TaskLike, load_task
+
+COVERAGE_ITEMS = 2_000
+
+
+def run(
+    system: PathLike,
+    items: TableLike,
+    output: PathLike | None = None,
+    *,
+    task: TaskLike = DEFAULT_TASK,
+    lang: str | None = None,
+    train: Sources | None = None,
+    parameters: Parameters = None,
+    seed: int = 0,
+    save: PathLike | None = None,
+    plugins: PluginFolders = None,
+) -> RunResult:
+    """Score a file, a DataFrame or a split of the task, and write the run and its record to `output`."""
+    rules = load_task(task)
+    opened = open_system(system, plugins, parameters, seed)
+    if output is not None:
+        given: list[object] = [items, *listed(train)]
+        check_output(Path(output), [*rules.own_files(), *files_of(opened, system), *paths_among(given)])
+    if save is not None:
+        refuse_foreign_folder(Path(save))
+        refuse_overwrite(save, [system])
+
+    named = named_language(rules, os.fspath(output)) if output else None
+    split = is_split(rules, items)
+    parts = read_source(rules, items, opened.declaration.languages, lang or (named if split else None))
+    languages = [part.language for part in parts]
+    opened.require_languages(languages)
+    result = make_run(opened, parts, training_items(opened, rules, train, languages), seed, save)
+    result.with_targets = not split and parts[0].cells("id") is None
+    if output is not None:
+        result.write(output)
+    return result
+
+
+def make_run(
+    system: System, parts: Sequence[Items], training: Sequence[Items], seed: int, save: PathLike | None = None
+) -> RunResult:
+    task = parts[0].task
+    for part in parts:
+        if part.cells("id"):
+            Items(task, part.language, part.table).row_of_id  # noqa: B018  # a copy, to check ids and forget them
+    frames = list(map(ItemFrames, parts))
+    refuse_seen(system, training, frames)
+    if system.declaration.scale != task.scale:
+        log.info(
+            "%s scores from %s; mapping that linearly to %s.",
+            system.name,
+            system.declaration.scale,
+            task.scale,
+        )
+    fit(system, training)
+    if save is not None:
+        write_system(system, Path(save))
+    scores = _scores(system, frames)
+    record = describe_system(system, seed) | {
+        "task": task.name,
+        "task_scale": [task.scale.low, task.scale.high],
+        "items": describe_items(parts),
+        "training": system.training,
+        "coverage": _coverage(system, frames),
+    }
+    return RunResult(parts, scores, record)
+
+
+def files_of(system: System, source: PathLike) -> list[Path]:
+    """The plug-in's files, a saved system's, and those that its parameters name."""
+    named = paths_among(system.predictor.get_params(deep=False).values())
+    return [*system.declaration.folder.glob("*.*"), *Path(source).glob("saved-*"), *named]
+
+
+def _scores(system: System, frames: Sequence[ItemFrames]) -> list[Floats]:
+    scores = []
+    with working(f"Scoring with {system.name}", sum(len(part.items) for part in frames)) as advance:
+        for part in frames:
+            batches = []
+            for batch in part.batches(BATCH_ITEMS):
+                batches.append(system.predict(batch, part.items.task.scale))
+                advance(len(batch))
+            scores.append(np.concatenate(batches))
+    return scores
+
+
+def _coverage(system: System, frames: Sequence[ItemFrames]) -> dict[str, float]:
+    """Measured on evenly spaced items of a large file, which would otherwise be read twice."""
+    samples = [part.frame(slice(None, None, math.ceil(len(part.items) / COVERAGE_ITEMS))) for part in frames]
+    coverage = system.coverage(pd.concat(samples))
+    if coverage:
+        log.info("Coverage: %s", "; ".join(f"{name} {share:.1%}" for name, share in coverage.items()))
+    return coverage

@@ -1,0 +1,76 @@
+"""What a plug-in says of itself in system.toml."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from concretext.errors import InputError, unknown_name
+from concretext.resources import catalogue
+from concretext.schemas import read_settings
+from concretext.tasks.task import Scale
+
+SETTINGS_FILE = "system.toml"
+SCHEMA = json.loads(Path(__file__).with_name("system.schema.json").read_bytes())
+DEFAULT_SCALE = (1, 7)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A system, known without importing it."""
+
+    folder: Path
+    name: str
+    class_name: str
+    summary: str
+    languages: Sequence[str]
+    scale: Scale
+    citation: str = ""
+    extras: Sequence[str] = ()
+    resources: Sequence[str] = ()
+    training_data: str = ""
+    must_fit: bool = False
+    default_for_rate: bool = False
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A study that `reproduce` can run. `function` is `module:function` in the folder."""
+
+    folder: Path
+    name: str
+    summary: str
+    function: str
+    extras: Sequence[str] = ()
+
+
+def read_plugin(folder: Path) -> tuple[list[Declaration], list[Experiment]]:
+    settings = read_settings(folder / SETTINGS_FILE, SCHEMA)
+    systems = [_declaration(folder, entry) for entry in settings.get("system", [])]
+    experiments = [
+        Experiment(folder, **entry | {"name": entry["name"].lower()})
+        for entry in settings.get("experiment", [])
+    ]
+    if not systems and not experiments:
+        raise InputError(f"{folder / SETTINGS_FILE} declares nothing. Add a [[system]] table.")
+    return systems, experiments
+
+
+def _declaration(folder: Path, entry: dict[str, Any]) -> Declaration:
+    where = f"{folder / SETTINGS_FILE}: {entry['name']}"
+    scale = Scale(*entry.get("scale", DEFAULT_SCALE))
+    if not -math.inf < scale.low < scale.high < math.inf:
+        raise InputError(f"{where}: scale needs a lower number, then a higher one, as in [1, 7].")
+    for name in entry.get("resources", []):
+        if name not in catalogue():
+            raise InputError(f"{where}: {unknown_name('resource', name, catalogue())}")
+    class_name = entry.pop("class")
+    entry |= {
+        "name": entry["name"].lower(),
+        "languages": [language.lower() for language in entry["languages"]],
+        "scale": scale,
+    }
+    return Declaration(folder, class_name=class_name, **entry)

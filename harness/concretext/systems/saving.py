@@ -1,0 +1,107 @@
+"""A fitted system as a folder. It holds data alone; the code stays in the plug-in."""
+
+import hashlib
+import io
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from concretext.errors import ConcretextError, InputError, UsageError
+from concretext.storage import exclusive, write_file
+from concretext.systems.registry import Registry
+from concretext.systems.state import Arrays, decode, encode, learned
+from concretext.systems.system import System
+from concretext.tables.sources import read_text
+from concretext.version import __version__
+
+FORMAT = 1
+MANIFEST = "saved-system.json"
+ARRAYS = "saved-arrays-{}.npz"
+
+
+def refuse_foreign_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file. A system is saved as a folder: choose another name.")
+
+
+def write_system(system: System, folder: Path) -> None:
+    """The manifest names its arrays by their hash and is written last, so an interruption spoils nothing."""
+    refuse_foreign_folder(folder)
+    arrays: Arrays = {}
+    manifest = {
+        "format": FORMAT,
+        "concretext": __version__,
+        "system": system.name,
+        "parameters": _encoded(system.name, system.predictor.get_params(deep=False), arrays),
+        "training": system.training,
+        "learned": _encoded(system.name, learned(system.predictor), arrays),
+        "trained_on": sorted(system.trained_on),
+    }
+    packed = io.BytesIO()
+    np.savez(packed, **arrays)  # type: ignore[arg-type]
+    manifest["arrays"] = digest = hashlib.sha256(packed.getbuffer()).hexdigest()[:16]
+    with exclusive(folder / MANIFEST):
+        write_file(folder / ARRAYS.format(digest), packed.getvalue())
+        write_file(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+        for older in set(folder.glob(ARRAYS.format("*"))) - {folder / ARRAYS.format(digest)}:
+            older.unlink()
+
+
+def read_system(folder: Path, registry: Registry) -> System:
+    try:
+        manifest = json.loads(read_text(folder / MANIFEST))
+        if manifest["format"] != FORMAT:
+            raise InputError(
+                f"{folder} is saved in format {manifest['format']}, and this version reads format {FORMAT}. "
+                "Upgrade concretext, or fit the system again."
+            )
+        with np.load(folder / ARRAYS.format(manifest["arrays"]), allow_pickle=False) as arrays:
+            parameters, state = (
+                {name: decode(value, arrays) for name, value in manifest[part].items()}
+                for part in ("parameters", "learned")
+            )
+        name, trained_on, training = (
+            str(manifest["system"]),
+            set(manifest["trained_on"]),
+            manifest["training"],
+        )
+    except ConcretextError:
+        raise
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        OSError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise InputError(
+            f"{folder} is damaged ({type(error).__name__}: {error}). Copy all of it again, or fit it again."
+        ) from None
+    try:
+        declaration = registry.system(name)
+    except UsageError as error:
+        raise UsageError(
+            f"{folder} needs the plug-in of {name}: give it with --plugins DIR.\n{error}"
+        ) from None
+    system = System.create(declaration, parameters, seed=0)
+    vars(system.predictor).update(state)
+    system.trained_on, system.training = trained_on, training
+    return system
+
+
+def _encoded(owner: str, attributes: dict[str, Any], arrays: Arrays) -> dict[str, Any]:
+    encoded = {}
+    for name, value in attributes.items():
+        try:
+            encoded[name] = encode(value, arrays)
+        except TypeError as error:
+            raise InputError(
+                f"{owner} cannot be saved: {name} holds {error}. Keep JSON values and numpy arrays there, "
+                "such as a model's coefficients instead of the model."
+            ) from None
+    return encoded

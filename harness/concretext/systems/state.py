@@ -1,0 +1,55 @@
+"""What a predictor has learned, as JSON and arrays: nothing that runs code when it is read."""
+
+import math
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Arrays = dict[str, NDArray[Any]]
+
+COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset)}
+
+
+def learned(predictor: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(predictor).items() if name[-1] == "_" and name[0] != "_"}
+
+
+def encode(value: Any, arrays: Arrays) -> Any:
+    """A JSON value, in which every object is a tag and its content. Arrays move to `arrays`."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"float": str(value)}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, PurePath):
+        return str(value)
+    if isinstance(value, list):
+        return [encode(inner, arrays) for inner in value]
+    if isinstance(value, Mapping):
+        return {"dict": [[encode(key, arrays), encode(inner, arrays)] for key, inner in value.items()]}
+    if type(value) in COLLECTIONS.values():
+        return {type(value).__name__: [encode(inner, arrays) for inner in value]}
+    if isinstance(value, np.ndarray):
+        if value.dtype.hasobject:
+            return {"objects": encode(value.tolist(), arrays)}
+        key = f"array_{len(arrays)}"
+        arrays[key] = value
+        return {"array": key}
+    raise TypeError(f"a {type(value).__name__}")
+
+
+def decode(value: Any, arrays: Mapping[str, NDArray[Any]]) -> Any:
+    if isinstance(value, list):
+        return [decode(inner, arrays) for inner in value]
+    if not isinstance(value, dict):
+        return value
+    ((tag, content),) = value.items()
+    if tag == "array":
+        return arrays[content]
+    if tag == "objects":
+        return np.array(decode(content, arrays), dtype=object)
+    return {"float": float, "dict": dict, **COLLECTIONS}[tag](decode(content, arrays))
