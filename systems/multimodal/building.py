@@ -13,7 +13,7 @@ from concretext.toolkit.corpora import Corpus
 
 from .counting import Counts, count_corpus
 from .counting.counts import COLUMN
-from .counting.shards import WINDOW, stamp
+from .counting.shards import SHARD_BYTES, WINDOW, stamp
 from .datasets.perceptual import feature_matrix, read_esp_game, read_flickr30k, read_mcrae
 from .datasets.usf import read_usf
 from .model.concepts import Concept, perceived_nouns, rated_concepts, words_of
@@ -21,7 +21,6 @@ from .model.linguistic import LinguisticFeatures
 from .model.space import SOURCES, Space, perceptual_basis
 
 FORMAT = 1
-PARALLEL_BYTES = 20 * 2**20
 PICTURE_READERS = {"flickr30k": read_flickr30k, "esp-game": read_esp_game}
 
 
@@ -76,12 +75,12 @@ def _build(folder: Path, corpus: str, syntax: str, pictures: str, window: int) -
 
 
 def _count(corpus: str, contexts: list[str], window: int) -> Counts:
-    shards = Corpus(corpus).files()
-    worth_workers = len(shards) > 1 and sum(shard.stat().st_size for shard in shards) > PARALLEL_BYTES
-    return count_corpus(shards, contexts=contexts, window=window, jobs=-1 if worth_workers else 1)
+    files = Corpus(corpus).files()
+    worth_workers = len(files) > 1 and sum(file.stat().st_size for file in files) > SHARD_BYTES
+    return count_corpus(files, contexts=contexts, window=window, jobs=-1 if worth_workers else 1)
 
 
 def _identity(corpus: str) -> object:
     if corpus in catalogue() and not resource(corpus).supplied:
         return fingerprint(corpus)
-    return [stamp(shard.resolve()) for shard in Corpus(corpus).files()]  # it may be too large to hash
+    return [stamp(file.resolve()) for file in Corpus(corpus).files()]  # it may be too large to hash

@@ -1,13 +1,14 @@
 """A word's concreteness, regressed on its fused vector."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import solve
 
+from concretext.errors import InputError, unknown_name
 from concretext.progress import track, working
 from concretext.resources import fingerprint
 from concretext.storage import cached_build
@@ -15,7 +16,11 @@ from concretext.toolkit.norms import concreteness
 from concretext.toolkit.words import lemma
 
 from .building import load_space
+from .model.combination import COMBINATIONS
 from .model.concepts import Concept, majority_pos
+from .model.linguistic import FEATURE_CLASSES
+from .model.propagation import PROPAGATIONS
+from .model.space import SOURCES
 from .model.vectors import Matrix
 
 FORMAT = 1
@@ -28,69 +33,90 @@ PENALTY = 1.0
 
 @dataclass(frozen=True)
 class Recipe:
-    space: Path
+    """Checked at once, so that a misspelt name is reported before anything is built."""
+
     features: tuple[str, ...]
     perceptual: str
     propagation: str
     combination: str
 
+    def __post_init__(self) -> None:
+        for kind, name, known in [
+            *(("feature class", name, list(FEATURE_CLASSES)) for name in self.features),
+            ("perceptual source", self.perceptual, [*SOURCES, LINGUISTIC_ONLY]),
+            ("propagation", self.propagation, list(PROPAGATIONS)),
+            ("combination", self.combination, list(COMBINATIONS)),
+        ]:
+            if name not in known:
+                raise unknown_name(kind, name, known)
+
 
 class WordRater:
-    """Rates any word of the corpus, from 1 to 7. The ridge weights are learned once and kept."""
+    """Rates any word of the corpus, from 1 to 7. Its ridge weights are learned once and kept on disk."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._space = load_space(recipe.space)
-        self._vectors = self._vectoriser(recipe)
-        inputs = [FORMAT, fingerprint(NORMS), recipe.space.name, *astuple(recipe)[1:]]
-        stored = np.load(cached_build("multimodal-ratings", inputs, self._learn) / "weights.npy")
-        self._weights, self._intercept = stored[:-1], stored[-1]
+    def __init__(self, folder: Path, recipe: Recipe) -> None:
+        space = load_space(folder)
+        self._counts, syntax = space.linguistic.windows, space.linguistic.syntax
+        self._verbs = {word for word, pos in majority_pos(list(syntax.rows), syntax).items() if pos == "VERB"}
+        self._vectors: Callable[[Sequence[Concept]], Matrix]
+        self._vectors = partial(space.linguistic.vectors, classes=recipe.features)
+        if recipe.perceptual != LINGUISTIC_ONLY:
+            with working("Fusing the concepts"):
+                methods = recipe.perceptual, recipe.propagation, recipe.combination
+                self._vectors = space.fusion(space.concepts, *methods, recipe.features)
+        inputs = [FORMAT, fingerprint(NORMS), folder.name, astuple(recipe)]
+        learned = json.loads(
+            (cached_build("multimodal-ratings", inputs, self._learn) / "ridge.json").read_bytes()
+        )
+        self.mean: float = learned["mean"]
+        self._weights = np.array(learned["weights"])
+        self._rated: dict[Concept, float] = {}
 
     def entry(self, word: str) -> str | None:
         """The spelling under which the corpus has counted a word, if it has."""
-        counted = self._space.linguistic.windows
-        return word if word in counted else base if (base := lemma(word, "en")) in counted else None
+        return word if word in self._counts else base if (base := lemma(word, "en")) in self._counts else None
 
-    def concepts(self, words: Sequence[str]) -> list[Concept]:
-        """A word out of context is a verb if the parsed corpus mostly says so, and is otherwise as a noun."""
-        pos = majority_pos(words, self._space.linguistic.syntax)
-        return [Concept(word, "VERB" if pos.get(word) == "VERB" else "NOUN") for word in words]
+    def concept(self, word: str, pos: str = "") -> Concept:
+        """With no `pos`, a word is a verb if the parsed corpus mostly says so, and is otherwise as a noun."""
+        return Concept(word, pos or ("VERB" if word in self._verbs else "NOUN"))
 
-    def rate(self, concepts: Sequence[Concept]) -> Matrix:
-        ratings = [self._vectors(batch) @ self._weights for batch in _batches(concepts, "Rating words")]
-        return np.asarray(np.concatenate([[], *ratings]) + self._intercept)
-
-    def _vectoriser(self, recipe: Recipe) -> Callable[[Sequence[Concept]], Matrix]:
-        space = self._space
-        if recipe.perceptual == LINGUISTIC_ONLY:
-            return lambda concepts: space.linguistic.vectors(concepts, recipe.features)
-        with working("Fusing the concepts"):
-            return space.fusion(
-                [*space.perceived, *space.others],
-                recipe.perceptual,
-                recipe.propagation,
-                recipe.combination,
-                recipe.features,
-            )
+    def ratings(self, concepts: Iterable[Concept]) -> dict[Concept, float]:
+        """The ratings of these concepts, among all those asked for so far."""
+        for batch in _batches(sorted(set(concepts) - self._rated.keys()), "Rating words"):
+            scores = self._vectors(batch) @ self._weights[:-1] + self._weights[-1]
+            self._rated.update(zip(batch, scores.tolist(), strict=True))
+        return self._rated
 
     def _learn(self, folder: Path) -> None:
-        ratings = concreteness(NORMS).rescaled().ratings
-        tokens = self._space.linguistic.windows.total(ratings, ["tokens"])[:, 0]
-        words = [word for word, times in zip(ratings, tokens, strict=True) if times >= FEWEST_TOKENS]
+        norms = concreteness(NORMS).rescaled().ratings
+        tokens = self._counts.total(norms, ["tokens"])[:, 0]
+        concepts = [
+            self.concept(word) for word, times in zip(norms, tokens, strict=True) if times >= FEWEST_TOKENS
+        ]
+        if not concepts:
+            raise InputError(
+                f"No word of {NORMS} is in the corpus {FEWEST_TOKENS} times. Give more English text."
+            )
         batches = (
-            (self._vectors(batch), np.array([ratings[concept.word] for concept in batch]))
-            for batch in _batches(self.concepts(words), "Learning from word norms")
+            (self._vectors(batch), np.array([norms[concept.word] for concept in batch]))
+            for batch in _batches(concepts, "Learning from word norms")
         )
-        np.save(folder / "weights.npy", ridge(batches, PENALTY))
+        mean = np.mean([norms[concept.word] for concept in concepts])
+        learned = {"format": FORMAT, "mean": mean, "weights": ridge(batches, PENALTY).tolist()}
+        (folder / "ridge.json").write_text(json.dumps(learned), "utf-8")
+
+
+word_rater = lru_cache(maxsize=1)(WordRater)
 
 
 def ridge(batches: Iterable[tuple[Matrix, Matrix]], penalty: float) -> Matrix:
     """Weights, then a free intercept, from normal equations that are summed a batch at a time."""
-    gram, moments = 0, 0
+    gram, moments = np.zeros((1, 1)), np.zeros(1)
     for vectors, targets in batches:
         design = np.column_stack([vectors, np.ones(len(vectors))])
         gram, moments = gram + design.T @ design, moments + design.T @ targets
     penalties = np.append(np.full(len(moments) - 1, penalty), 0)
-    return np.asarray(solve(gram + np.diag(penalties), moments, assume_a="pos"))
+    return np.asarray(np.linalg.solve(gram + np.diag(penalties), moments), float)
 
 
 def _batches(concepts: Sequence[Concept], description: str) -> Iterator[Sequence[Concept]]:

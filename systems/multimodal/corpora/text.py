@@ -24,12 +24,12 @@ def read_blocks(path: Path) -> Iterator[list[bytes]]:
     for _, line in numbered_lines(path):
         if line.startswith(DOCUMENT_MARKS):
             continue
-        lines.append(line)
-        size += len(line)
         if size >= BLOCK_CHARACTERS:
-            lines[-1], unfinished_word = _split_unfinished(line)
+            lines[-1], unfinished_word = _split_unfinished(lines[-1])
             yield tokenise(lines)
             lines, size = [unfinished_word], 0
+        lines.append(line)
+        size += len(line)
     yield tokenise(lines)
 
 

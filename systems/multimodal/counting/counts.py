@@ -14,7 +14,6 @@ from concretext.storage import staged
 from .grammar import NOUN_CONTEXTS, VERB_CONTEXTS
 
 FORMAT = 1
-FEWEST_MERGED = 2**20
 POS_TAGS = ("ADJ", "ADV", "NOUN", "VERB")
 TOTALS = ("tokens", "neighbours", "tagged", *POS_TAGS, *NOUN_CONTEXTS, *VERB_CONTEXTS)
 COLUMN = {name: column for column, name in enumerate(TOTALS)}
@@ -33,8 +32,7 @@ class Counts:
 
     def __init__(self) -> None:
         self.rows = {UNLISTED: 0}
-        self._pairs = sparse.csr_array((1, 1), dtype=np.int64)
-        self._pending: list[tuple[Integers, Integers, Integers]] = []
+        self._parts = [sparse.csr_array((1, 1), dtype=np.int64)]
         self.totals: Integers = np.zeros((1, len(TOTALS)), np.int64)
 
     def __contains__(self, word: str) -> bool:
@@ -42,8 +40,9 @@ class Counts:
 
     @property
     def pairs(self) -> sparse.csr_array:
-        self._merge_pending()
-        return self._pairs
+        while len(self._parts) > 1:
+            self._merge_last_parts()
+        return self._parts[0]
 
     def total(self, words: Iterable[str], columns: Sequence[str]) -> Integers:
         """A table of words by columns. A word that was never seen has zeros."""
@@ -63,21 +62,19 @@ class Counts:
         return self.rows.setdefault(word, len(self.rows))
 
     def grow(self) -> None:
-        size = len(self.rows)
-        self._pairs.resize((size, size))
-        self.totals = np.pad(self.totals, ((0, size - len(self.totals)), (0, 0)))
+        self.totals = np.pad(self.totals, ((0, len(self.rows) - len(self.totals)), (0, 0)))
 
     def add_pairs(self, first: Integers, second: Integers, times: Integers) -> None:
-        self._pending.append((first, second, times))
-        # A merge copies the whole table, so it waits for enough pairs to be worth that.
-        if sum(len(times) for _, _, times in self._pending) > max(self._pairs.nnz // 2, FEWEST_MERGED):
-            self._merge_pending()
+        places = first.astype(np.int32), second.astype(np.int32)
+        self._parts.append(sparse.csr_array((times, places), shape=(len(self.rows),) * 2))
+        # A sum copies both tables, so only those of like size are summed, as in a merge sort.
+        while len(self._parts) > 1 and 2 * self._parts[-1].nnz >= self._parts[-2].nnz:
+            self._merge_last_parts()
 
-    def _merge_pending(self) -> None:
-        if self._pending:
-            first, second, times = map(np.concatenate, zip(*self._pending, strict=True))
-            self._pairs += sparse.csr_array((times, (first, second)), shape=self._pairs.shape)
-            self._pending = []
+    def _merge_last_parts(self) -> None:
+        last = self._parts.pop()
+        self._parts[-1].resize(last.shape)
+        self._parts[-1] += last
 
     def update(self, other: "Counts") -> None:
         rows = np.array([self.enrol(word) for word in other.rows])
@@ -108,8 +105,8 @@ class Counts:
                 words = stored["words"].tobytes().decode().split("\n")
                 counts.rows = {word: row for row, word in enumerate(words)}
                 counts.totals = stored["totals"].astype(np.int64)
-                parts = stored["times"].astype(np.int64), stored["second"].astype(np.int32), stored["starts"]
-                counts._pairs = sparse.csr_array(parts, shape=(len(words), len(words)))
+                table = stored["times"].astype(np.int64), stored["second"].astype(np.int32), stored["starts"]
+                counts._parts = [sparse.csr_array(table, shape=(len(words), len(words)))]
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise InputError(f"{path}: these counts cannot be read ({error}). Delete the file.") from None
         return counts

@@ -1,7 +1,7 @@
-"""Counting one file, a block at a time."""
+"""Counting one shard, a block at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -29,15 +29,16 @@ class Settings:
     lemmatise: bool
 
 
-def count_file(path: Path, settings: Settings) -> Counts:
+def count_files(paths: Iterable[Path], settings: Settings) -> Counts:
     tally = Tally(settings)
-    if read_trees := tree_reader(path):
-        trees = read_trees(path)
-        while block := list(islice(trees, BLOCK_TREES)):
-            tally.add_trees(block)
-    else:
-        for tokens in read_blocks(path):
-            tally.add_text(tokens)
+    for path in paths:
+        if read_trees := tree_reader(path):
+            trees = read_trees(path)
+            while block := list(islice(trees, BLOCK_TREES)):
+                tally.add_trees(block)
+        else:
+            for tokens in read_blocks(path):
+                tally.add_text(tokens)
     return tally.counts
 
 

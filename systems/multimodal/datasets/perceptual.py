@@ -23,7 +23,7 @@ Features = dict[str, dict[str, float]]
 
 
 def read_mcrae(path: Path) -> Features:
-    """The share of participants who gave each property. The senses of a word, `bat_(animal)`, are averaged."""
+    """The share of participants who gave each property. A word's senses, `bat_(animal)`, are averaged."""
     table = read_table(path, ["Concept", "Feature", "Prod_Freq"])
     concepts = table.require("Concept")
     senses = defaultdict(set)

@@ -23,7 +23,7 @@ class Propagation(Protocol):
 
 
 class Regression:
-    """Minimises |Xa - y|² + penalty |a|² for each perceptual feature y, on lexical features only (footnote 7).
+    """Minimises |Xa - y|² + penalty |a|² for each perceptual feature y, on lexical features (footnote 7).
 
     With no penalty it is linear regression, and takes the shortest of the many exact solutions.
     """

@@ -33,6 +33,7 @@ class Space:
         bases: Mapping[str, Matrix],
     ) -> None:
         self.linguistic, self.perceived, self.others, self.bases = linguistic, perceived, others, bases
+        self.concepts = [*perceived, *others]
         self._perceived_rows = {concept: row for row, concept in enumerate(perceived)}
         self._propagations: dict[str, Propagation] = {}
 

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+NEGLIGIBLE = 1e-10
+
 Matrix = NDArray[np.float64]
 
 
@@ -25,7 +27,7 @@ def concatenate(*parts: Matrix) -> Matrix:
 def spectrum(gram: Matrix) -> tuple[Matrix, Matrix]:
     """The eigenvalues and eigenvectors of a Gram matrix, without those that are only rounding error."""
     values, vectors = np.linalg.eigh(gram)
-    real = values > max(values[-1], 0) * len(gram) * np.finfo(float).eps
+    real = values > max(values[-1], 0) * NEGLIGIBLE
     return values[real], vectors[:, real]
 
 

@@ -72,7 +72,7 @@ def claim_sections(claims: Claims) -> list[Section]:
 
 def concreteness_claims(space: Space, concreteness: Mapping[str, float], resampling: Resampling) -> Claims:
     """Section 2. Intervals come from resampling words."""
-    concepts = [*space.perceived, *space.others]
+    concepts = space.concepts
     nouns, verbs = (words_of(one for one in concepts if one.pos == pos) for pos in ("NOUN", "VERB"))
     noun_ratings, verb_ratings = (
         np.array([concreteness[word] for word in words]) for words in (nouns, verbs)

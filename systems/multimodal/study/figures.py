@@ -30,9 +30,7 @@ def draw_figure_1(path: Path, space: Space, concreteness: Mapping[str, float]) -
     figure = Figure(figsize=(8, 3.6), layout="constrained")
     axes = figure.subplots()
     for height, (pos, examples) in enumerate(EXAMPLES.items()):
-        ratings = {
-            one.word: concreteness[one.word] for one in [*space.perceived, *space.others] if one.pos == pos
-        }
+        ratings = {one.word: concreteness[one.word] for one in space.concepts if one.pos == pos}
         axes.boxplot(
             list(ratings.values()),
             positions=[height],

@@ -33,7 +33,7 @@ class EvaluationSet:
 
 def paper_sets(space: Space, usf: Usf) -> dict[str, EvaluationSet]:
     """Whole concreteness quartiles, where the paper samples from them: its sizes leave too few pairs."""
-    everything = [*space.perceived, *space.others]
+    everything = space.concepts
     nouns, verbs = (
         sorted(
             (one for one in everything if one.pos == pos), key=lambda one: (usf.concreteness[one.word], one)
