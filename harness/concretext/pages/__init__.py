@@ -1,0 +1,1 @@
+"""Reports as web pages: one file each, with nothing to fetch."""
