@@ -1,9 +1,9 @@
 """Published word norms, each on its declared scale."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
@@ -11,12 +11,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from concretext.errors import unknown_name
+from concretext.errors import InputError, unknown_name
 from concretext.resources import fetch
 from concretext.storage import home
 from concretext.tables.cells import parse_numbers
 from concretext.tables.reading import read_table
-from concretext.toolkit.words import lemma, normal_form
+from concretext.toolkit.words import REMEMBERED_WORDS, lemma, normal_form
 
 Scale = tuple[float, float]
 Value = TypeVar("Value")
@@ -54,20 +54,34 @@ class Norms:
     scale: Scale
     ratings: Mapping[str, float]
 
-    def get(self, word: str) -> float | None:
-        """The rating of a word in normal form or, failing that, of its lemma."""
-        return look_up(self.ratings, word, self.language)
+    @cached_property
+    def get(self) -> Callable[[str], float | None]:
+        """`get(word)` is the rating of a word in normal form or, failing that, of its lemma."""
+        return lru_cache(REMEMBERED_WORDS)(partial(look_up, self.ratings, language=self.language))
+
+    def average(self, words: Iterable[str]) -> float | None:
+        """The mean rating of those of the words that have one."""
+        rated = [rating for rating in map(self.get, words) if rating is not None]
+        return sum(rated) / len(rated) if rated else None
 
     def rescaled(self, scale: Scale = TASK_SCALE) -> "Norms":
         ratings = {word: rescale(rating, self.scale, scale) for word, rating in self.ratings.items()}
         return replace(self, scale=scale, ratings=ratings)
 
+    @cached_property
     def mean(self) -> float:
         return fmean(self.ratings.values())
 
-    def ranked(self) -> list[str]:
-        """The words, from the most abstract to the most concrete."""
-        return sorted(self.ratings, key=lambda word: (self.ratings[word], word))
+    def extremes(self, fraction: float, among: Container[str]) -> tuple[list[str], list[str]]:
+        """Of its words that are in `among`, the most abstract fraction and the most concrete."""
+        ranked = sorted((rating, word) for word, rating in self.ratings.items() if word in among)
+        if len(ranked) < 2:
+            raise InputError(
+                f"The vocabulary holds {len(ranked)} of the words in {self.name}. "
+                f"Use a larger one, in the language {self.language!r}."
+            )
+        count = max(1, int(fraction * len(ranked)))
+        return [word for _, word in ranked[:count]], [word for _, word in ranked[-count:]]
 
 
 def rescale(value: Number, source: Scale, destination: Scale) -> Number:
@@ -84,6 +98,13 @@ def concreteness(name: str, language: str | None = None) -> Norms:
     if name not in CONCRETENESS:
         raise unknown_name("concreteness norms", name, CONCRETENESS)
     return _concreteness(name, language or rated_language(name), home())
+
+
+def combined(*names: str) -> Norms:
+    """Several norms of one language on the task's scale. The first that rates a word decides."""
+    parts = [concreteness(name, rated_language(names[0])).rescaled() for name in names]
+    ratings = {word: rating for part in reversed(parts) for word, rating in part.ratings.items()}
+    return Norms(" and ".join(names), parts[0].language, TASK_SCALE, ratings)
 
 
 def rated_language(name: str) -> str:

@@ -5,11 +5,14 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
+from concretext.errors import unknown_name
 from concretext.resources import fetch
 from concretext.storage import home
 from concretext.tables.sources import read_text
-from concretext.toolkit.norms import Norms
+from concretext.toolkit.norms import Norms, concreteness
 from concretext.toolkit.words import lemma, normal_form
+
+LANGUAGES = ("en", "it")
 
 
 def dictionary() -> dict[str, list[str]]:
@@ -29,13 +32,21 @@ def translations(word: str) -> list[str]:
     return entries.get(word, [])
 
 
-def into_italian(norms: Norms) -> Norms:
-    """English norms for Italian words: each gets the mean rating of its rated translations."""
+def english_norms(name: str, language: str) -> Norms:
+    """English concreteness norms for either language. An Italian word gets its translations' mean rating."""
+    if language not in LANGUAGES:
+        raise unknown_name("language", language, LANGUAGES)
+    return concreteness(name, "en") if language == "en" else _for_italian(name, home())
+
+
+@cache
+def _for_italian(name: str, _home: Path) -> Norms:
+    norms = concreteness(name, "en")
     ratings = {}
     for word, english in dictionary().items():
         if rated := [norms.ratings[other] for other in english if other in norms.ratings]:
             ratings[word] = fmean(rated)
-    return Norms(f"{norms.name} through muse-it-en", "it", norms.scale, ratings)
+    return Norms(f"{name} through muse-it-en", "it", norms.scale, ratings)
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from os.path import commonprefix
 from pathlib import Path
@@ -58,6 +59,16 @@ def content_words(text: str, language: str) -> list[str]:
 def without(text: str, span: Span) -> str:
     """The context of a target: its text with the span blanked."""
     return f"{text[: span[0]]} {text[span[1] :]}"
+
+
+def target_lemmas(items: "pd.DataFrame") -> list[str]:
+    return list(map(normal_form, items["target"].tolist()))
+
+
+def context_words(items: "pd.DataFrame") -> Iterator[list[str]]:
+    """For each item, the content words of its text other than the target."""
+    contexts = map(without, items["text"].tolist(), target_spans(items))
+    return map(content_words, contexts, items["language"].tolist())
 
 
 def target_spans(items: "pd.DataFrame") -> list[Span]:

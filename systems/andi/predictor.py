@@ -1,0 +1,140 @@
+"""ANDI (Rotaru 2020), the winner of the 2020 task."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import StandardScaler
+
+from concretext.errors import InputError, UsageError, unknown_name
+from concretext.toolkit.norms import TASK_SCALE
+from concretext.toolkit.per_language import PerLanguagePredictor, language_rows, share
+from concretext.toolkit.translation import translations
+from concretext.toolkit.vectors import WordVectors, word_vectors
+from concretext.toolkit.words import tokens
+
+from .english import in_english
+from .lexical import Features, NormTable, VectorTable, Words, norm_tables, vector_table
+from .transformer import transformer_features
+
+Names = str | Sequence[str]
+"""A list, or one text with commas."""
+
+FEATURES = ("norms", "vectors", "transformers", "translation")
+ENGLISH_MODELS = (
+    "google-bert/bert-base-uncased",
+    "albert/albert-base-v2",
+    "facebook/bart-base",
+    "openai-community/gpt2",
+    "FacebookAI/roberta-base",
+)
+
+
+class Andi(PerLanguagePredictor):
+    """A ridge regression for each language. Italian items also get the features of their translation."""
+
+    def __init__(
+        self,
+        alpha: float = 500.0,
+        features: Names = FEATURES,
+        english_models: Names = ENGLISH_MODELS,
+        italian_models: Names = ("google-bert/bert-base-multilingual-cased",),
+        corpus: str | None = None,
+        vectors: str | None = None,
+        more_vectors: Names = (),
+    ) -> None:
+        self.alpha = alpha
+        self.features = features
+        self.english_models = english_models
+        self.italian_models = italian_models
+        self.corpus = corpus
+        self.vectors = vectors
+        self.more_vectors = more_vectors
+
+    def fit(self, items: pd.DataFrame, ratings: ArrayLike) -> Self:
+        self.require_range("alpha", 0)
+        self.regressions_: dict[str, dict[str, Any]] = {}
+        for language, rows in language_rows(items):
+            features = self._features(items[rows], language)
+            scaler = StandardScaler().fit(features)
+            ridge = Ridge(self.alpha).fit(scaler.transform(features), np.asarray(ratings, float)[rows])
+            weights = ridge.coef_ / scaler.scale_
+            self.regressions_[language] = {
+                "weights": weights,
+                "intercept": float(ridge.intercept_ - scaler.mean_ @ weights),
+                "vectors": self._fingerprints(language),
+            }
+        return self
+
+    def predict_language(self, items: pd.DataFrame, language: str) -> NDArray[np.float64]:
+        self.require_fitted(language, getattr(self, "regressions_", {}))
+        regression = self.regressions_[language]
+        if list(regression["vectors"]) != self._fingerprints(language):
+            raise InputError(
+                "This system was fitted with other word vectors, so its weights do not apply. "
+                "Fit it again, or copy the fastText models from the CONCRETEXT_HOME in which it was fitted."
+            )
+        scores = self._features(items, language) @ regression["weights"] + regression["intercept"]
+        return np.asarray(scores).clip(*TASK_SCALE)
+
+    def language_coverage(self, items: pd.DataFrame, language: str) -> dict[str, float]:
+        coverage = {}
+        for version, spoken in self._versions(items, language):
+            words = tokens(" ".join(version["text"]))
+            note = "" if spoken == language else ", in translation"
+            coverage |= {
+                name + note: share(words, table.holds) for name, table in self._tables(spoken).items()
+            }
+        if len(self._languages(language)) > 1:
+            coverage["muse-it-en"] = share(tokens(" ".join(items["text"])), translations)
+        return coverage
+
+    def _features(self, items: pd.DataFrame, language: str) -> Features:
+        blocks = []
+        for version, spoken in self._versions(items, language):
+            words = Words(version)
+            blocks += [table.features(words) for table in self._tables(spoken).values()]
+            if self._uses("transformers"):
+                models = _listed(self.english_models if spoken == "en" else self.italian_models)
+                blocks += [transformer_features(name, version, spoken) for name in models]
+        if not blocks:
+            raise UsageError(
+                "These settings leave no features. Set features to norms, vectors or transformers."
+            )
+        return np.hstack(blocks)
+
+    def _languages(self, language: str) -> list[str]:
+        return [language, "en"] if language == "it" and self._uses("translation") else [language]
+
+    def _versions(self, items: pd.DataFrame, language: str) -> Iterator[tuple[pd.DataFrame, str]]:
+        for spoken in self._languages(language):
+            yield items if spoken == language else in_english(items), spoken
+
+    def _tables(self, language: str) -> dict[str, NormTable | VectorTable]:
+        vectors = {name: vector_table(found, language) for name, found in self._vectors(language).items()}
+        return {**(norm_tables(language) if self._uses("norms") else {}), **vectors}
+
+    def _vectors(self, language: str) -> dict[str, WordVectors]:
+        if not self._uses("vectors"):
+            return {}
+        more = {path: word_vectors(language, vectors=path) for path in _listed(self.more_vectors)}
+        return {"word vectors": word_vectors(language, self.corpus, self.vectors), **more}
+
+    def _fingerprints(self, language: str) -> list[str]:
+        used = (self._vectors(spoken).values() for spoken in self._languages(language))
+        return [vectors.fingerprint for of_language in used for vectors in of_language]
+
+    def _uses(self, group: str) -> bool:
+        chosen = _listed(self.features)
+        for name in chosen:
+            if name not in FEATURES:
+                raise unknown_name("group of features", name, FEATURES)
+        return group in chosen
+
+
+def _listed(names: Names) -> list[str]:
+    parts = names if isinstance(names, list | tuple) else str(names).split(",")
+    return [name for part in parts if (name := str(part).strip())]

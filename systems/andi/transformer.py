@@ -1,0 +1,24 @@
+"""Features of a target from pretrained transformers."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from concretext.toolkit.encoders import LAST_LAYER, load_encoder
+from concretext.toolkit.words import target_spans
+
+from .lexical import Features
+
+LAST_FOUR_LAYERS = (-4, -3, -2, -1)
+
+_encoder = cache(load_encoder)
+
+
+def transformer_features(name: str, items: pd.DataFrame, language: str) -> Features:
+    """The target's vector: from the last four layers of BERT or an Italian model, otherwise from the last."""
+    encoder = _encoder(name)
+    is_deep = language == "it" or encoder.model.config.model_type == "bert"
+    layers = LAST_FOUR_LAYERS if is_deep else LAST_LAYER
+    vectors = encoder.target_vectors(items["text"].tolist(), target_spans(items), layers)
+    return np.asarray(vectors.mean(axis=1), float)
