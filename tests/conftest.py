@@ -1,8 +1,10 @@
 import os
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -58,3 +60,68 @@ def cli(capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+class Toy:
+    """A small task on disk, in two languages, and runs for it."""
+
+    header = ("ID", "TARGET", "POS", "INDEX", "TEXT")
+    size = 60
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.task = folder / "task"
+        self.task.mkdir()
+        self.configure()
+        self.ratings = {}
+        for seed, (split, language) in enumerate(product(("test", "trial"), ("en", "it"))):
+            items = self.items(language, split)
+            ratings = np.random.default_rng(seed).uniform(1, 7, len(items)).round(2)
+            self.ratings[split, language] = ratings
+            rows = [[*item, rating] for item, rating in zip(items, ratings, strict=True)]
+            self.write(f"task/{split}_{language}.tsv", [[*self.header, "MEAN"], *rows])
+
+    def configure(self, top="", rules=""):
+        splits = "".join(f'[splits.{s}]\nen = "{s}_en.tsv"\nit = "{s}_it.tsv"\n' for s in ("test", "trial"))
+        (self.task / "task.toml").write_text(
+            f'{top}\nlanguages = ["en", "it"]\nbreakdown = ["POS"]\n'
+            f"[scale]\nmin = 1\nmax = 7\n{splits}[rules]\n{rules}"
+        )
+
+    def items(self, language="it", split="test"):
+        return [
+            [
+                n + 1,
+                f"lemma{n // 3}",
+                "NV"[n // 3 % 2],
+                1,
+                f"Perché lemma{n // 3} , {split} {language} {n} . ",
+            ]
+            for n in range(self.size if split == "test" else 12)
+        ]
+
+    def scores(self, noise=1.0, seed=0, language="it", split="test"):
+        ratings = self.ratings[split, language]
+        return (
+            (ratings + np.random.default_rng(100 + seed).normal(0, noise, len(ratings))).clip(1, 7).round(3)
+        )
+
+    def rows(self, scores=None, language="it", split="test"):
+        scores = self.scores(language=language, split=split) if scores is None else scores
+        items = self.items(language, split)
+        return [[*self.header, "SCORE"], *([*item, score] for item, score in zip(items, scores, strict=True))]
+
+    def write(self, name, rows):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
+        return path
+
+    def run(self, name, scores):
+        """A run of ids and scores."""
+        return self.write(name, [["ID", "SCORE"], *enumerate(scores, 1)])
+
+
+@pytest.fixture
+def toy(tmp_path):
+    return Toy(tmp_path)

@@ -35,9 +35,10 @@ def checker(schema: Schema) -> Callable[[object], Iterator["ValidationError"]]:
 
 def read_settings(path: Path, schema: Schema) -> dict[str, Any]:
     """Read a TOML file, or raise one error that lists all its faults."""
+    text = read_text(path)
     try:
-        settings = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        settings = tomllib.loads(text)
+    except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Text values need straight quotes.") from None
     faults = [
         f"{path}: {'.'.join(map(str, error.absolute_path)) or 'top level'}: {error.message}"

@@ -30,6 +30,11 @@ class LeaderboardReport(Leaderboard, Report):
     def sections(self) -> list[Section]:
         return list(leaderboard_sections(self))
 
+    def to_html(self) -> str:
+        from concretext.pages.board_page import leaderboard_page
+
+        return leaderboard_page(self)
+
     def to_dict(self) -> Record:
         return {
             "signature": self.signature,

@@ -26,6 +26,11 @@ class ScoreReport(Report):
         notice = {"notice": self.gold.task.notice} if self.gold.task.notice else {}
         return {"signature": self.signature, **notice, "results": self.results}
 
+    def to_html(self) -> str:
+        from concretext.pages.score_page import score_page
+
+        return score_page(self)
+
     def sections(self) -> list[Section]:
         task = self.gold.task
         keys = ["run", "language", *map(str.lower, task.breakdown), "n"]

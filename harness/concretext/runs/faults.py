@@ -1,5 +1,6 @@
 """What is wrong with a run file. No fault quotes a gold sentence or rating, so all can be published."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,6 @@ from concretext.reports.section import printable
 from concretext.tables.table import Table
 
 MAX_LISTED = 25
-MAX_QUOTED = 14
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def spans(labels: Sequence[str]) -> str:
     stretches: list[list[str]] = []
     for label in labels:
         last = stretches[-1][-1] if stretches else ""
-        if last.isdecimal() and label == str(int(last) + 1):
+        if re.fullmatch(r"\d{1,18}", last) and label == str(int(last) + 1):
             stretches[-1].append(label)
         elif len(stretches) < MAX_LISTED:
             stretches.append([label])
@@ -61,7 +61,3 @@ def spans(labels: Sequence[str]) -> str:
             stretches.append(["..."])
             break
     return ", ".join(f"{part[0]}-{part[-1]}" if len(part) > 2 else ", ".join(part) for part in stretches)
-
-
-def quoted(cell: str) -> str:
-    return repr(cell if len(cell) <= MAX_QUOTED else cell[:MAX_QUOTED] + "...")

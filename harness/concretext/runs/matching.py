@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from concretext.runs.faults import Fault, quoted, row_faults, spans
-from concretext.tables.cells import id_key, text_key
+from concretext.runs.faults import Fault, row_faults, spans
+from concretext.tables.cells import id_key, quoted, text_key
 from concretext.tables.table import Table
 from concretext.tasks.items import Items
 from concretext.tasks.task import ITEM_ROLES

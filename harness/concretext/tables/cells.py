@@ -8,6 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_QUOTED = 20
+
 
 def parse_number(cell: str) -> float:
     """The cell's finite value, with a decimal point or comma; otherwise NaN."""
@@ -34,3 +36,10 @@ def id_key(cell: str) -> str:
 def text_key(cell: str) -> str:
     """A sentence's letters and digits, which survive quoting, respacing and re-encoding."""
     return re.sub(r"\W+", "", unicodedata.normalize("NFKC", cell).casefold()) or cell.strip()
+
+
+def quoted(cell: str) -> str:
+    """A cell for a message. Messages get published, so a sentence is cut to its first word."""
+    words = cell.split()
+    start = (words[0] if len(words) > 2 else cell)[:MAX_QUOTED]
+    return repr(cell if start == cell else f"{start}...")

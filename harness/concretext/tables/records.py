@@ -87,7 +87,7 @@ def _sheets(source: Source, known: Collection[str]) -> Iterator[tuple[str, Table
             raise
         except Exception as error:  # openpyxl passes on whatever its parsers raise
             raise InputError(
-                f"{source.name}: this is not a readable xlsx workbook ({error}). Save it as xlsx, TSV or CSV. "
+                f"{source.name}: not a readable xlsx workbook ({error}). Save it as xlsx, TSV or CSV. "
                 "An archive inside an archive is not opened."
             ) from None
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from concretext.errors import InputError
+from concretext.tables.cells import quoted
 from concretext.tables.sources import MAX_ROWS, past_limit
 
 MAX_CELLS = 50_000_000
@@ -53,13 +54,13 @@ class Table:
         return column
 
     def describe_header(self) -> str:
-        return ", ".join(repr(title[:30]) for title in self.header[:12])
+        return ", ".join(map(quoted, self.header[:12]))
 
     def take(self, rows: Sequence[int]) -> "Table":
         if rows == range(len(self)):
             return self
         columns = [[column[row] for row in rows] for column in self.columns]
-        return Table(self.name, self.header, columns, [self.lines[row] for row in rows])
+        return Table(self.name, self.header, columns, [self.lines[row] for row in rows], self.overfull_lines)
 
 
 class TableBuilder:

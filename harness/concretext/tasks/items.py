@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concretext.errors import InputError, MissingError
-from concretext.tables.cells import id_key, parse_numbers, text_key
+from concretext.tables.cells import id_key, parse_numbers, quoted, text_key
 from concretext.tables.table import Table
 from concretext.tasks.task import POOLED, Task
 
@@ -71,7 +71,7 @@ class Items:
             others = f", nor are {len(bad) - 1:,} more" if len(bad) > 1 else ""
             raise self._fault(
                 int(bad[0]),
-                f"the rating {cells[bad[0]][:12]!r} is not a number from {scale}{others}. "
+                f"the rating {quoted(cells[bad[0]])} is not a number from {scale}{others}. "
                 "Correct the file, or the task's scale.",
             )
         return ratings

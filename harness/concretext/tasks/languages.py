@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from concretext.errors import InputError, unknown_name
+from concretext.tables.cells import quoted
 from concretext.tables.table import Table
 from concretext.tasks.task import Task
 
@@ -41,7 +42,7 @@ def declared_languages(task: Task, table: Table, chosen: str | None) -> dict[str
         for row, cell in enumerate(cells):
             if codes[cell] not in task.languages:
                 raise InputError(
-                    f"{table.name}, line {table.lines[row]}: {task.column_name('language')} {cell[:12]!r} is "
+                    f"{table.name}, line {table.lines[row]}: {task.column_name('language')} {quoted(cell)} is "
                     f"not a language of this task. Use one of: {', '.join(task.languages)}."
                 )
         return rows_by_language(table, [codes[cell] for cell in cells])

@@ -1,0 +1,147 @@
+import json
+import os
+
+import numpy as np
+import pytest
+
+import concretext
+from concretext.errors import InputError, UsageError
+
+TEXT_FORMATS = ("table", "json", "csv", "markdown", "latex")
+
+
+def submit(toy, **noises):
+    """`a__r1=0.5` hands in teams/a/r1_it.tsv with that much error."""
+    for seed, (name, noise) in enumerate(noises.items()):
+        toy.run(f"teams/{name.replace('__', '/')}_it.tsv", toy.scores(noise, seed))
+
+
+def rank(toy, **options):
+    return concretext.leaderboard(toy.folder / "teams", task=toy.task, **{"resamples": 300} | options)
+
+
+def order(board):
+    return [f"{row['team']}/{row['run']}" for row in board.ranking]
+
+
+def reasons(board):
+    return {row["file"]: row["reason"] for row in board.unranked}
+
+
+def test_teams_rank_by_their_best_run_in_clusters(toy):
+    submit(toy, a__r1=6, a__r2=0.4, b__r1=0.42, c__r1=4)
+    concretext.pack(toy.folder / "teams/c/r1_it.tsv", toy.folder / "teams/d.zip", task=toy.task)
+    board = rank(toy)
+    assert sorted(order(board)[:2]) == ["a/r2", "b/r1"]
+    assert [(row["rank"], row["cluster"]) for row in board.ranking] == [(1, 1), (2, 1), (3, 2), (3, 2)]
+    assert [flag["runs"] for flag in board.flags] == [["c/r1", "d/r1"]]
+
+
+def test_a_distance_ranks_ascending(toy):
+    toy.configure('primary_metric = "euclidean"')
+    submit(toy, a__far=3, b__near=0.5)
+    assert order(rank(toy)) == ["b/near", "a/far"]
+
+
+def test_differences_and_the_mean_gap(toy):
+    submit(toy, a__r=1, b__r=2)
+    document = rank(toy).to_dict()
+    value = {(row["team"], row["pos"]): row for row in document["results"]}
+    for row in document["differences"]:
+        nouns, verbs = (value[row["team"], pos]["spearman"] for pos in "NV")
+        assert (row["values"], row["difference"]) == ({"N": nouns, "V": verbs}, abs(nouns - verbs))
+    gaps = [abs(value[team, "all"]["spearman"] - value[team, "all"]["pearson"]) for team in "ab"]
+    assert (len(document["differences"]), document["correlation_gap"]) == (
+        2,
+        {"it": pytest.approx(np.mean(gaps))},
+    )
+
+
+def test_a_bad_file_neither_stops_the_board_nor_vanishes(toy):
+    submit(toy, good__r=1)
+    toy.run("teams/flat/r_it.tsv", [4] * 60)
+    toy.run("teams/english/r_en.tsv", toy.scores(language="en"))
+    (toy.task / "test_en.tsv").unlink()
+    (toy.folder / "teams/absent").mkdir()
+    (toy.folder / "teams/cut.zip").write_bytes(b"PK\x03\x04")
+    (toy.folder / "teams/good/noise_it.tsv").write_bytes(np.random.default_rng(0).bytes(500))
+    (toy.folder / "teams/good/.DS_Store").write_bytes(b"\0")
+    board = rank(toy)
+    assert order(board) == ["good/r"]
+    assert set(reasons(board)) == {
+        "absent",
+        "cut.zip",
+        "english/r_en.tsv",
+        "flat/r_it.tsv",
+        "good/noise_it.tsv",
+    }
+    for format in TEXT_FORMATS:
+        assert "cut.zip" in board.render(format)
+
+
+def test_a_board_with_no_valid_run(toy):
+    toy.run("teams/a/r_it.tsv", [1, 2])
+    assert json.loads(rank(toy).render("json"))["ranking"] == []
+
+
+def test_the_run_limit_is_per_language_and_blind_to_scores(toy):
+    toy.configure(rules="max_runs = 2")
+    submit(toy, a__r1=3, a__r2=2, a__r10=0.1)
+    toy.run("teams/a/r3_en.tsv", toy.scores(language="en"))
+    board = rank(toy)
+    assert order(board) == ["a/r3", "a/r2"]
+    assert "over the limit of 2" in reasons(board)["a/r10_it.tsv"]
+
+
+def test_the_deadline_and_the_last_run_go_by_the_organizers_times(toy):
+    toy.configure(rules='counts = "last"\ndeadline = 2020-10-02T12:00:00+02:00')
+    submit(toy, a__second=2, a__zfirst=0.5, a__late=0.1, b__r=1, c__r=1)
+    os.utime(toy.folder / "teams/a/late_it.tsv", (0, 0))
+    times = [
+        ["file", "time"],
+        ["a/zfirst_it.tsv", "2020-10-01 09:00Z"],
+        ["teams\\a\\second_IT.tsv", "2020-10-02T10:00:00Z"],
+        ["a/late_it.tsv", "2020-10-02T10:00:01Z"],
+        ["b", "2020-10-02T18:00:00+09:00"],
+    ]
+    board = rank(toy, times=toy.write("teams/times.tsv", times))
+    assert order(board) == ["b/r", "a/second"]
+    assert {file: reason[:12] for file, reason in reasons(board).items()} == {
+        "a/late_it.tsv": "late: it cam",
+        "a/zfirst_it.tsv": "shown, but o",
+        "c/r_it.tsv": "the times fi",
+    }
+    with pytest.raises(UsageError, match="--times"):
+        rank(toy)
+    with pytest.raises(InputError, match=r"line 2.*zone"):
+        rank(toy, times=toy.write("times.tsv", [times[0], ["b", "2020-10-02 10:00"]]))
+
+
+def test_withdrawn_teams_lose_their_names_and_baselines_their_rank(toy):
+    toy.configure(rules='withdrawn = ["Acme"]\nbaselines = ["ours"]')
+    submit(toy, acme__acme=1, ours__mean=0.1)
+    toy.run("teams/acme/acmeflat_it.tsv", [4] * 60)
+    toy.write("teams/acme/acmebad_it.tsv", [["ID", "acme"], [1, 2]])
+    board = rank(toy)
+    assert order(board) == ["withdrawn/run1"]
+    assert "ours" in {row["team"] for row in board.results}
+    assert len(board.unranked) == 3
+    for format in (*TEXT_FORMATS, "html"):
+        assert "acme" not in board.render(format).lower()
+    toy.configure(rules='withdrawn = ["Amce"]')
+    with pytest.raises(UsageError, match="Amce"):
+        rank(toy)
+
+
+def test_a_copy_of_the_gold_is_flagged_and_not_quoted(toy):
+    gold = toy.ratings["test", "it"]
+    toy.run("teams/a/r_it.tsv", gold)
+    toy.run("teams/b/r_it.tsv", 2 + gold / 2)
+    toy.write("teams/c/r_it.tsv", toy.rows(gold)[1:])
+    toy.write("teams/d/r_it.tsv", [["ID", "SCORE"], *([item[0], item[4]] for item in toy.items())])
+    board = rank(toy)
+    assert [(flag["runs"], "equals the gold" in flag["reason"]) for flag in board.flags] == [
+        (["a/r"], True),
+        (["b/r"], True),
+    ]
+    assert "Perché lemma" not in board.render()

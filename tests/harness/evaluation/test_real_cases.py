@@ -1,0 +1,66 @@
+"""Real runs on the Italian test set, saved well and badly, against scipy's values."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+import concretext
+
+pytestmark = pytest.mark.real_data
+
+
+@pytest.fixture
+def cases(needs):
+    return Path(needs(os.environ.get("CONCRETEXT_TEST_CASES"), "CONCRETEXT_TEST_CASES"))
+
+
+@pytest.fixture
+def expected(cases):
+    return json.loads((cases / "expected.json").read_text())
+
+
+def assert_scores(results, expected):
+    assert {row["pos"] for row in results} == set(expected)
+    for row in results:
+        assert {key: row[key] for key in expected[row["pos"]]} == pytest.approx(
+            expected[row["pos"]], abs=1e-9
+        )
+
+
+def test_every_way_of_saving_scores_the_same(cases, expected):
+    files = list((cases / "same").iterdir())
+    assert len(files) == 14
+    for file in files:
+        assert_scores(concretext.score(file, resamples=0).results, expected["same"])
+
+
+def test_every_refusal_says_why(cases, expected, cli):
+    for name, words in expected["refused"].items():
+        outcome = cli("score", cases / "refused" / name)
+        assert (outcome.code, outcome.out) == (1, "")
+        assert all(word in outcome.err.replace(name, "") for word in words), outcome.err
+
+
+def test_the_board(cases, expected):
+    board = concretext.leaderboard(cases / "board")
+    for file, values in expected["board"].items():
+        assert_scores([row for row in board.results if f"{row['team']}/{row['run']}_IT.tsv" == file], values)
+    assert [(row["rank"], row["cluster"], row["team"], row["run"]) for row in board.ranking] == [
+        (1, 1, "base", "run1"),
+        (1, 1, "twin", "run1"),
+        (3, 1, "small", "run1"),
+        (4, 2, "norms", "run2"),
+        (5, 3, "lemma", "run1"),
+        (6, 4, "reversed", "run1"),
+    ]
+    assert board.p_values["it"][0, 1] == 1
+    assert [row["file"] for row in board.unranked] == ["broken/run1_IT.tsv", "constant/run1_IT.tsv"]
+
+
+def test_published_rows_are_marked_and_never_ranked(cases):
+    board = concretext.leaderboard(cases / "board", published=True, resamples=0)
+    assert board.overall(board.published, "it")[0]["spearman"] == 0.749
+    assert "ANDI (published)" in board.render()
+    assert "ANDI" not in {row["team"] for row in board.ranking}

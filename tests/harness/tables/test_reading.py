@@ -1,0 +1,128 @@
+import json
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from concretext.errors import InputError
+from concretext.tables.cells import id_key, parse_number
+from concretext.tables.reading import parse_table, read_table
+from concretext.tables.sources import Source
+from concretext.tables.writing import format_tsv
+
+KNOWN = ["ID", "TEXT", "SCORE"]
+CLEAN = 'ID\tTEXT\tSCORE\n1\tÈ già qui, però\t4.5\n2\tDi\' "sì"\t2\n'
+ROWS = [("1", "È già qui, però", 4.5), ("2", 'Di\' "sì"', 2)]
+
+
+def parse(data):
+    return parse_table(Source("file", data if isinstance(data, bytes) else data.encode()), KNOWN)
+
+
+def rows(table):
+    ids, texts, scores = map(table.require, KNOWN)
+    return list(zip(map(id_key, ids), texts, map(parse_number, scores), strict=True))
+
+
+SAVED = {
+    "clean": CLEAN,
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "cp1252": CLEAN.encode("cp1252"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no final newline": CLEAN.rstrip(),
+    "header case": CLEAN.replace("ID\tTEXT\tSCORE", " id\tText \tscore"),
+    "title": "Score, by ID and text\n\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n\t\t\n"),
+    "trailing separators": CLEAN.replace("\n", "\t\t\n"),
+    "header again": CLEAN.replace("\n2", "\nID\tTEXT\tSCORE\n2"),
+    "semicolons": "sep=;\n" + CLEAN.replace("\t", ";").replace("4.5", "4,5"),
+    "pandas": ',ID,TEXT,SCORE\n0,1.0,"È già qui, però",4.5\n1,2.0,"Di\' ""sì""",2\n',
+    "comma and space": 'ID, TEXT, SCORE\n1, "È già qui, però", 4.5\n2, Di\' "sì", 2\n',
+    "json lines": "\n\n".join(json.dumps(dict(zip(KNOWN, row, strict=True))) for row in ROWS),
+    "json array": json.dumps([dict(zip(KNOWN, row, strict=True)) for row in ROWS], indent=2),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_every_way_of_saving_gives_the_same_rows(way):
+    assert rows(parse(SAVED[way])) == ROWS
+
+
+def test_aligned_columns():
+    assert parse("ID   SCORE\n1    4.5\n10   2\n").columns == [["1", "10"], ["4.5", "2"]]
+
+
+def test_a_workbook_is_read_from_the_sheet_with_the_columns(tmp_path):
+    book = Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("run")
+    for row in [["My run"], [], KNOWN, *ROWS]:
+        sheet.append(row)
+    book.save(tmp_path / "run.xlsx")
+    table = read_table(tmp_path / "run.xlsx", KNOWN)
+    assert (rows(table), list(table.lines)) == (ROWS, [4, 5])
+
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "run.xlsx")
+    with pytest.raises(InputError, match="sheets 'run', 'run Copy'"):
+        read_table(tmp_path / "run.xlsx", KNOWN)
+
+
+@pytest.mark.parametrize(
+    "texts", [['"Go', "on", 'stop"'], ['"Go" he said', "on", "stop"], ['"Go', "on", "stop"]]
+)
+def test_raw_quote_marks_swallow_no_row(texts):
+    table = parse("ID\tTEXT\tSCORE\n" + "".join(f"{n}\t{text}\t3\n" for n, text in enumerate(texts)))
+    assert table.require("TEXT") == texts
+
+
+def test_lines_are_those_of_the_file():
+    assert list(parse('Title\nID,TEXT,SCORE\n1,"two\nlines",3\n\n2,x,4\n').lines) == [3, 6]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"ID\tSCORE\n\n", "empty below its header"),
+        (b"ID,SCORE\n1,4,5\n", "line 2: more cells"),
+        (b"ID,SCORE,\n1,4,5\n", "line 2: more cells"),
+        (b"ID,SCORE,SCORE\n1,4,5\n", "2 columns are named SCORE"),
+        (b'{"ID": 1}\n{"ID": \n', "line 2: this is not valid JSON"),
+        (b"\xd0\xcf\x11\xe0", "Excel"),
+        (b"PK\x03\x04 cut short", "archive cannot be read"),
+    ],
+)
+def test_a_refusal_names_its_cause(tmp_path, content, cause):
+    (tmp_path / "run").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        read_table(tmp_path / "run", KNOWN).require("SCORE")
+
+
+@pytest.mark.parametrize(
+    ("members", "limit"),
+    [
+        ({"run.tsv": [b"1\t2\n" * 2_100_000]}, "2,000,000 rows"),
+        ({f"{n}.tsv": [b"x"] for n in range(1001)}, "1,000 archive members"),
+        ({"run.tsv": [bytes(2**20)] * 513}, "512 MB"),
+        ({"run.tsv": [b"," * 2**20] * 9}, "8 MB a line"),
+    ],
+)
+def test_limits(tmp_path, members, limit):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, blocks in members.items():
+            with archive.open(name, "w") as member:
+                member.writelines(blocks)
+    with pytest.raises(InputError, match=f"past the limit of {limit}"):
+        read_table(tmp_path / "a.zip", KNOWN)
+
+
+@given(st.lists(st.text('ab è"\t,;\n', min_size=1, max_size=8), min_size=1, max_size=5))
+def test_what_is_written_is_read_back(texts):
+    texts = [text if "\n" not in text else text.replace("\t", " ") for text in texts]
+    written = format_tsv(KNOWN, [(n, text, 1) for n, text in enumerate(texts)])
+    assert parse(written).require("TEXT") == texts
