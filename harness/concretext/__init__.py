@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from concretext.evaluation.scoring import score as score
     from concretext.evaluation.validating import validate as validate
     from concretext.predictor import Predictor as Predictor
+    from concretext.reproduction.studies import reproduce as reproduce
     from concretext.running.conformance import check_system as check_system
+    from concretext.running.folds import crossval as crossval
     from concretext.running.frames import load_items as load_items
     from concretext.running.runs import run as run
     from concretext.systems.listing import list_systems as list_systems
     from concretext.systems.loading import load_system as load_system
     from concretext.systems.loading import save_system as save_system
+    from concretext.systems.scaffold import new_system as new_system
 
 # Names load on first use, so that scoring never pays for importing pandas or scikit-learn.
 _MODULES = {
@@ -26,11 +29,14 @@ _MODULES = {
     "Predictor": "predictor",
     "check_system": "running.conformance",
     "compare": "evaluation.comparing",
+    "crossval": "running.folds",
     "leaderboard": "board.report",
     "list_systems": "systems.listing",
     "load_items": "running.frames",
     "load_system": "systems.loading",
+    "new_system": "systems.scaffold",
     "pack": "evaluation.packing",
+    "reproduce": "reproduction.studies",
     "run": "running.runs",
     "save_system": "systems.loading",
     "score": "evaluation.scoring",

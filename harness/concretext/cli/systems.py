@@ -1,5 +1,6 @@
-"""systems, run and check-system."""
+"""systems, new-system, check-system, run, crossval and reproduce."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,18 @@ from typer import Argument, Exit, Option, Typer
 
 import concretext
 from concretext.cli.evaluation import protected
-from concretext.cli.options import FormatOption, LangOption, OutputOption, SeedOption, TaskOption
+from concretext.cli.options import (
+    FormatOption,
+    LangOption,
+    OutputOption,
+    ResampleOption,
+    ResamplesOption,
+    SeedOption,
+    TaskOption,
+)
 from concretext.cli.output import Output
 from concretext.progress import log
+from concretext.statistics import DEFAULT_RESAMPLES
 from concretext.systems.parameters import parse_settings
 from concretext.tasks import DEFAULT_TASK
 
@@ -75,3 +85,64 @@ def check_system(
     )
     destination.show(report)
     raise Exit(0 if report.passed else 1)
+
+
+@app.command()
+def new_system(
+    name: str,
+    plugins: Annotated[Path, Option("--plugins", metavar="DIR", help="Where to write it.")] = Path("systems"),
+) -> None:
+    """Write a working plug-in to start from."""
+    folder = concretext.new_system(name, plugins)
+    command = shlex.join(["concretext", "check-system", name.lower(), "--plugins", str(plugins)])
+    log.info("Wrote %s. Edit its predictor.py, then run: %s", folder, command)
+
+
+@app.command()
+def crossval(
+    system: SystemArgument,
+    files: Annotated[list[str], Argument(metavar="FILE...", help="Rated items, or splits of the task.")],
+    task: TaskOption = DEFAULT_TASK,
+    lang: LangOption = None,
+    folds: Annotated[int, Option(metavar="N", help="No fold splits a target lemma.")] = 5,
+    settings: SetOption = None,
+    resamples: ResamplesOption = DEFAULT_RESAMPLES,
+    resample: ResampleOption = "target",
+    seed: SeedOption = 0,
+    run: Annotated[Path | None, Option("--run", metavar="RUN", help="Also write the scores here.")] = None,
+    plugins: PluginsOption = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Measure a system on rated items, by cross-validation."""
+    destination = Output(format, output, protected(task, map(Path, files), Path(system).glob("saved-*")))
+    report = concretext.crossval(
+        system, files, task=task, lang=lang, folds=folds, parameters=parse_settings(settings),
+        resamples=resamples, resample=resample, seed=seed, run=run, plugins=plugins,
+    )  # fmt: skip
+    destination.show(report)
+
+
+@app.command()
+def reproduce(
+    study: Annotated[str, Argument(metavar="NAME", help="A task with published results, or an experiment.")],
+    into: Annotated[Path, Option(metavar="DIR", help="Files go in DIR/NAME.")] = Path("reproduced"),
+    system: Annotated[list[str] | None, Option(metavar="NAME", help="Only this system. Repeatable.")] = None,
+    lang: Annotated[str | None, Option(metavar="CODE", help="Only this language.")] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Make runs again even if they are up to date.")] = False,
+    settings: SetOption = None,
+    resamples: ResamplesOption = DEFAULT_RESAMPLES,
+    seed: SeedOption = 0,
+    plugins: PluginsOption = None,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Obtain published results again, and show ours beside them."""
+    task = study if Path(study, "task.toml").is_file() else DEFAULT_TASK
+    destination = Output(format, output, protected(task, into.glob("*/*/*.tsv")))
+    report = concretext.reproduce(
+        study, into=into, systems=system, lang=lang, fresh=fresh, settings=parse_settings(settings),
+        resamples=resamples, seed=seed, plugins=plugins,
+    )  # fmt: skip
+    destination.show(report)
+    raise Exit(getattr(report, "exit_code", 0))

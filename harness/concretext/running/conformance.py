@@ -87,11 +87,12 @@ class _Trial:
                 f"{task.name} has no items in a language of {system.name}. Choose another --task."
             )
         system.require_languages(languages)
-        parts = read_rated(task, TRAINING_SPLIT, languages, None)
+        parts = read_rated(task, TRAINING_SPLIT, languages)
         self.system, self.registry, self.scale = system, registry, task.scale
         self.training, self.ratings = whole_frame(parts), np.concatenate([part.ratings for part in parts])
         by_language = self.training.groupby("language")
         self.items = pd.concat([rows.iloc[:: max(1, len(rows) // PROBES)] for _, rows in by_language])
+        self.is_saved = bool(system.trained_on)
         self.scores: Floats = np.empty(0)
 
     def checks(self) -> Iterator[tuple[str, Callable[[], object]]]:
@@ -116,9 +117,7 @@ class _Trial:
         yield "saved and loaded", self._reload
 
     def _first_scores(self) -> None:
-        self.is_saved = bool(self.system.trained_on)
-        if not self.is_saved:
-            self._prepare(self.system)
+        self._prepare(self.system)
         self.scores = self._predict(self.items)
 
     def _any_order(self) -> None:

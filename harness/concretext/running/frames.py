@@ -1,7 +1,7 @@
 """Items as the DataFrames that predictors take."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,11 @@ class ItemFrames:
 
     def batches(self, size: int) -> Iterator[pd.DataFrame]:
         return (self.frame(slice(start, start + size)) for start in range(0, len(self.items), size))
+
+    def check_ids(self) -> None:
+        """On a copy, so that the index of ids is not kept."""
+        if self.items.cells("id"):
+            _ = replace(self.items).row_of_id
 
     def _filled(self, role: str) -> list[str]:
         cells = self.items.table.require(*self.items.task.columns[role])

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -19,8 +20,8 @@ from concretext.version import __version__
 FORMAT = 1
 
 
-def describe_system(system: System, seed: int) -> Record:
-    declared = system.declaration
+def describe_run(system: System, parts: Sequence[Items], seed: int) -> Record:
+    declared, task = system.declaration, parts[0].task
     present = [name for name in declared.resources if resources.resource(name).is_present()]
     parameters = system.predictor.get_params(deep=False)
     return {
@@ -30,8 +31,11 @@ def describe_system(system: System, seed: int) -> Record:
         "plugin_sha256": _folder_hash(declared.folder),
         "parameters": _portable(parameters),
         "seed": _portable(parameters.get("seed", seed)),
-        "scale": [declared.scale.low, declared.scale.high],
+        "scale": list(astuple(declared.scale)),
         "resources": {name: resources.fingerprint(name) for name in present},
+        "task": task.name,
+        "run_scale": list(astuple(declared.scale_within(task.scale))),
+        "items": describe_items(parts),
     }
 
 

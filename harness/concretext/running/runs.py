@@ -10,7 +10,7 @@ import pandas as pd
 
 from concretext.progress import log, working
 from concretext.running.frames import ItemFrames
-from concretext.running.provenance import describe_items, describe_system, paths_among
+from concretext.running.provenance import describe_run, paths_among
 from concretext.running.results import RunResult, check_output
 from concretext.running.sources import Sources, is_split, read_source
 from concretext.running.training import fit, refuse_seen, training_items
@@ -26,6 +26,7 @@ from concretext.tasks.gold import listed
 from concretext.tasks.items import Items
 from concretext.tasks.languages import named_language
 from concretext.tasks.loading import TaskLike, load_task
+from concretext.tasks.task import Task
 
 COVERAGE_ITEMS = 2_000
 
@@ -68,31 +69,28 @@ def run(
 def make_run(
     system: System, parts: Sequence[Items], training: Sequence[Items], seed: int, save: PathLike | None = None
 ) -> RunResult:
-    task = parts[0].task
-    for part in parts:
-        if part.cells("id"):
-            Items(task, part.language, part.table).row_of_id  # noqa: B018  # a copy, to check ids and forget them
     frames = list(map(ItemFrames, parts))
+    for part in frames:
+        part.check_ids()
     refuse_seen(system, training, frames)
-    if system.declaration.scale != task.scale:
-        log.info(
-            "%s scores from %s; mapping that linearly to %s.",
-            system.name,
-            system.declaration.scale,
-            task.scale,
-        )
+    announce_scale(system, parts[0].task)
     fit(system, training)
     if save is not None:
         write_system(system, Path(save))
     scores = _scores(system, frames)
-    record = describe_system(system, seed) | {
-        "task": task.name,
-        "task_scale": [task.scale.low, task.scale.high],
-        "items": describe_items(parts),
+    record = describe_run(system, parts, seed) | {
         "training": system.training,
         "coverage": _coverage(system, frames),
     }
     return RunResult(parts, scores, record)
+
+
+def announce_scale(system: System, task: Task) -> None:
+    own = system.declaration.scale
+    if own != task.scale:
+        kept = system.declaration.scale_within(task.scale) == own
+        how = "keeps that scale" if kept else "is mapped linearly"
+        log.info("%s scores from %s, and %s for a task scored from %s.", system.name, own, how, task.scale)
 
 
 def files_of(system: System, source: PathLike) -> list[Path]:

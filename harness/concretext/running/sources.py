@@ -40,10 +40,16 @@ def read_source(
     return parts
 
 
-def read_rated(task: Task, sources: Sources, wanted: Collection[str], fallback: str | None) -> list[Items]:
-    """Items to learn from. A file keeps the language that it states, so one language can teach another."""
+def read_rated(
+    task: Task,
+    sources: Sources,
+    wanted: Collection[str],
+    lang: str | None = None,
+    fallback: str | None = None,
+) -> list[Items]:
+    """Items to learn from, whose ratings may also be headed as scores."""
     files: list[TableLike] = listed(sources)
-    parts = [part for source in files for part in read_source(task, source, wanted, fallback=fallback)]
+    parts = [part for source in files for part in read_source(task, source, wanted, lang, fallback)]
     return [Items(task, part.language, part.table, ("rating", "score")) for part in parts]
 
 

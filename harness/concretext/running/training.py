@@ -32,7 +32,7 @@ def training_items(
     elif not system.learns:
         log.warning("%s learns nothing, so --train does not change its scores.", system.name)
     fallback = next(iter(languages)) if len(languages) == 1 else None
-    parts = read_rated(task, listed(train) or TRAINING_SPLIT, languages, fallback)
+    parts = read_rated(task, listed(train) or TRAINING_SPLIT, languages, fallback=fallback)
     system.require_languages(part.language for part in parts)
     return parts
 

@@ -32,8 +32,14 @@ class Declaration:
     resources: Sequence[str] = ()
     training_data: str = ""
     must_fit: bool = False
+    keep_scale: bool = False
     default_for_rate: bool = False
     parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    def scale_within(self, task_scale: Scale) -> Scale:
+        """The scale of its runs: the task's, unless it keeps its own and that fits inside."""
+        fits = task_scale.low <= self.scale.low and self.scale.high <= task_scale.high
+        return self.scale if self.keep_scale and fits else task_scale
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,9 @@ class System:
             )
 
     def fit(self, items: pd.DataFrame, ratings: Floats, scale: Scale) -> None:
+        own_ratings = rescaled(ratings, self.declaration.scale_within(scale), self.declaration.scale)
         with guarded(self.declaration), working(f"Fitting {self.name} on {len(items):,} items"):
-            self.predictor.fit(_bare(items), rescaled(ratings, scale, self.declaration.scale))
+            self.predictor.fit(_bare(items), own_ratings)
         self.trained_on.update(item_keys(items["target"], items["text"]))
 
     def predict(self, items: pd.DataFrame, scale: Scale) -> Floats:
@@ -92,7 +93,7 @@ class System:
                 f"{self.name} gave {scores[bad[0]]:g} for {item['target']!r} in {item['text'][:60]!r}, which "
                 f"is not a number from {own}. Make predict keep to that, or declare its scale in system.toml."
             )
-        return rescaled(scores, own, scale).clip(scale.low, scale.high)
+        return rescaled(scores, own, self.declaration.scale_within(scale)).clip(scale.low, scale.high)
 
     def coverage(self, items: pd.DataFrame) -> dict[str, float]:
         with guarded(self.declaration), working(f"Measuring the coverage of {self.name}"):

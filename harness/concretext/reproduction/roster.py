@@ -1,0 +1,130 @@
+"""Running each system that a task's published results name."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from concretext.errors import ConcretextError, InputError, MissingError, UsageError, unknown_name
+from concretext.evaluation.scoring import score
+from concretext.progress import log
+from concretext.reproduction.report import Entry, RosterReport
+from concretext.running.folds import DEFAULT_FOLDS, out_of_fold
+from concretext.running.provenance import describe_items, describe_run
+from concretext.running.results import record_path
+from concretext.running.runs import make_run
+from concretext.running.training import TRAINING_SPLIT
+from concretext.statistics.bootstrap import Resampling
+from concretext.storage import file_hash
+from concretext.systems.registry import Registry
+from concretext.systems.system import System
+from concretext.tasks.gold import Gold
+from concretext.tasks.items import Items
+from concretext.tasks.languages import checked_language
+from concretext.tasks.published import published_results
+from concretext.tasks.task import POOLED, Task
+
+REPORTED_SPLIT = "test"
+
+
+@dataclass
+class Roster:
+    task: Task
+    registry: Registry
+    root: Path
+    resampling: Resampling
+    fresh: bool
+
+    def reproduce(self, systems: Sequence[str] | None, lang: str | None) -> RosterReport:
+        """A system that fails is reported, and the rest go on."""
+        entries = self._entries(systems, checked_language(self.task, lang))
+        for language in dict.fromkeys(entry.language for entry in entries):
+            members = [entry for entry in entries if entry.language == language]
+            try:
+                split, items = self._items(language)
+            except MissingError as error:
+                for entry in members:
+                    entry.error = error
+                continue
+            for entry in members:
+                entry.split = split
+                try:
+                    self._measure(entry, self._run(entry, items))
+                except ConcretextError as error:
+                    log.warning("%s (%s) was not run: %s", entry.system, language, error)
+                    entry.error = error
+        return RosterReport(self.task, self.resampling, entries)
+
+    def _entries(self, systems: Sequence[str] | None, lang: str | None) -> list[Entry]:
+        rows = published_results(self.task, REPORTED_SPLIT) if self.task.published else []
+        entries = [
+            Entry(row["team"], row["system"].lower(), row["language"], row)
+            for row in rows
+            if row["system"] and all(row[column.lower()] == POOLED for column in self.task.breakdown)
+        ]
+        roster = {entry.system for entry in entries}
+        chosen = {name.lower() for name in ([systems] if isinstance(systems, str) else systems or roster)}
+        for name in chosen - roster:
+            raise unknown_name(f"{self.task.name} system", name, roster)
+        entries = [entry for entry in entries if entry.system in chosen and lang in (None, entry.language)]
+        if not entries:
+            raise UsageError(
+                f"No published result of {self.task.name} names such a system. There is nothing to run."
+            )
+        return entries
+
+    def _items(self, language: str) -> tuple[str, Items]:
+        try:
+            return REPORTED_SPLIT, Gold(self.task, REPORTED_SPLIT)[language]
+        except MissingError as error:
+            trial = Gold(self.task, TRAINING_SPLIT)[language]
+            log.warning("The %s trial set stands in for the test set. %s", language, error)
+            return TRAINING_SPLIT, trial
+
+    def _run(self, entry: Entry, items: Items) -> Path:
+        """Trial runs get a folder of their own, so that no leaderboard mixes them with test runs."""
+        seed, on_trial = self.resampling.seed, entry.split == TRAINING_SPLIT
+        system = System.create(self.registry.system(entry.system), {}, seed)
+        system.require_languages([entry.language])
+        folder = self.root / _folder_name(self.task.name + f"-{TRAINING_SPLIT}" * on_trial)
+        path = folder / _folder_name(entry.team) / f"{system.name}_{entry.language.upper()}.tsv"
+        training = [Gold(self.task, TRAINING_SPLIT)[entry.language]] if system.needs_fitting else []
+        entry.folds = DEFAULT_FOLDS if on_trial and training else None
+        expected = describe_run(system, [items], seed) | {"training": describe_items(training, rated=True)}
+        if not self.fresh and _is_current(path, expected):
+            log.info("Keeping %s, which is up to date.", path)
+        else:
+            log.info("Running %s on the %s %s set.", system.name, entry.language, entry.split)
+            if entry.folds:
+                out_of_fold(system, [items], entry.folds, seed).write(path)
+            else:
+                make_run(system, [items], training, seed).write(path)
+        return path
+
+    def _measure(self, entry: Entry, path: Path) -> None:
+        report = score(
+            path,
+            task=self.task,
+            split=entry.split,
+            resamples=self.resampling.resamples,
+            seed=self.resampling.seed,
+        )
+        entry.result, entry.signature = report.results[0], report.signature
+
+
+def _is_current(run: Path, expected: dict[str, object]) -> bool:
+    """Whether the run is whole and was made from the same code, settings and items."""
+    try:
+        record = json.loads(record_path(run).read_bytes())
+        # Resources have fixed hashes, and more of them may have been downloaded since.
+        used = record["resources"].items() <= expected.pop("resources").items()  # type: ignore[attr-defined]
+        return bool(used and (expected | {"run_sha256": file_hash(run)}).items() <= record.items())
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"[^./\\][^/\\]*", name):
+        raise InputError(f"{name!r} cannot name a folder. Correct it in the task's files.")
+    return name
