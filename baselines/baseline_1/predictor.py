@@ -6,6 +6,7 @@ from statistics import fmean
 
 import pandas as pd
 
+from concretext.toolkit.neighbours import nearest_among
 from concretext.toolkit.norms import TASK_SCALE, concreteness, rescale
 from concretext.toolkit.per_language import PerLanguagePredictor, share
 from concretext.toolkit.vectors import word_vectors
@@ -47,7 +48,7 @@ class NeighbourBaseline(PerLanguagePredictor):
         ratings = {word: rating for word in words if (rating := norms.get(word)) is not None}
         unrated = sorted(word for word in words if word not in ratings)
         vectors = word_vectors(language, self.corpus, self.vectors)
-        nearest = vectors.nearest_among(unrated, list(norms.ratings), self.neighbours)
+        nearest = nearest_among(vectors, unrated, list(norms.ratings), self.neighbours)
         return ratings | {
             word: norms.ratings[neighbour]
             for word, neighbour in zip(unrated, nearest, strict=True)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
 from concretext.storage import home
+from concretext.toolkit.neighbours import density
 from concretext.toolkit.norms import look_up, word_table
 from concretext.toolkit.vectors import WordVectors
 from concretext.toolkit.words import target_lemmas, target_spans, tokens, without
@@ -90,7 +91,7 @@ class VectorTable:
         return words.blocks(rows, self._mean)
 
     def _density(self, words: Sequence[str]) -> NDArray[np.float32]:
-        return self._vectors.density(words, DENSITY_NEIGHBOURS)
+        return density(self._vectors, words, DENSITY_NEIGHBOURS)
 
 
 vector_table = cache(VectorTable)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.special import expit
 
+from concretext.toolkit.neighbours import mean_of_largest
 from concretext.toolkit.norms import TASK_SCALE, Norms, rescale
-from concretext.toolkit.vectors import WordVectors, mean_of_largest
+from concretext.toolkit.vectors import WordVectors
 
 BLOCK_WORDS = 4096
 

@@ -10,7 +10,6 @@ from small_world import RATED, UNRATED, items, training
 
 from concretext.errors import InputError, UsageError
 
-pytest_plugins = ["small_world"]
 pytestmark = [pytest.mark.neural, pytest.mark.usefixtures("small_world")]
 
 MODEL = "distilbert/distilbert-base-uncased"

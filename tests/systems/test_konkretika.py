@@ -4,7 +4,6 @@ from small_world import items
 
 from concretext.errors import UsageError
 
-pytest_plugins = ["small_world"]
 pytestmark = pytest.mark.usefixtures("small_world")
 
 

@@ -1,7 +1,7 @@
-"""Static word vectors, and searches among them."""
+"""Static word vectors."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,6 @@ from concretext.toolkit.words import normal_form
 Matrix = NDArray[np.float32]
 
 FORMAT = 1
-BLOCK_CELLS = 2**23
-"""How many cosines a search holds at a time."""
 
 
 class WordVectors:
@@ -54,43 +52,6 @@ class WordVectors:
                 vectors[position] = unit(self._subword_model.get_word_vector(word))
         return vectors
 
-    def nearest_among(self, words: Sequence[str], candidates: Sequence[str], within: int) -> list[str | None]:
-        """Each word's nearest candidate, if one is among its `within` nearest neighbours.
-
-        Nothing is sorted: the best candidate's rank is the count of words that are nearer still.
-        """
-        known = [candidate for candidate in candidates if candidate in self.rows]
-        if not known:
-            return [None] * len(words)
-        columns = np.array([self.rows[candidate] for candidate in known])
-        nearest: list[str | None] = []
-        for has_vector, cosines in self._cosines(words):
-            to_candidates = cosines[:, columns]
-            for found, row, best in zip(has_vector, cosines, to_candidates.argmax(axis=1), strict=True):
-                is_near = found and np.count_nonzero(row > row[columns[best]]) < within
-                nearest.append(known[best] if is_near else None)
-        return nearest
-
-    def density(self, words: Sequence[str], neighbours: int) -> Matrix:
-        """Each word's mean cosine to its nearest neighbours."""
-        neighbours = min(neighbours, len(self.words) - 1)
-        means = [mean_of_largest(cosines, neighbours) for _, cosines in self._cosines(words)]
-        return np.concatenate([np.empty(0, np.float32), *means])
-
-    def _cosines(self, words: Sequence[str]) -> Iterator[tuple[NDArray[np.bool_], Matrix]]:
-        """Block by block: which words have a vector, and their cosine to each word but themselves."""
-        step = max(1, BLOCK_CELLS // len(self.words))
-        with working("Searching for neighbours", len(words)) as advance:
-            for start in range(0, len(words), step):
-                block = words[start : start + step]
-                vectors = self.embed(block)
-                cosines = vectors @ self.matrix.T
-                for row, word in zip(cosines, block, strict=True):
-                    if word in self.rows:
-                        row[self.rows[word]] = -np.inf
-                yield vectors.any(axis=1), cosines
-                advance(len(block))
-
     @cached_property
     def _subword_model(self) -> Any:
         return load_fasttext_model(self.path) if is_fasttext_model(self.path) else None
@@ -107,11 +68,6 @@ def unit(vectors: Matrix) -> Matrix:
     """At length 1 along the last axis. Zeros stay zeros."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.where(lengths, lengths, 1), np.float32)
-
-
-def mean_of_largest(values: Matrix, count: int) -> Matrix:
-    """For each row, the mean of its `count` largest values."""
-    return np.asarray(np.partition(values, -count, axis=1)[:, -count:].mean(axis=1))
 
 
 @cache

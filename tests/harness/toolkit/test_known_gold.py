@@ -2,8 +2,6 @@ from small_world import TEST_SENTENCES
 
 from concretext.toolkit.known_gold import KnownGold, known_gold
 
-pytest_plugins = ["small_world"]
-
 
 def test_gold_is_recognised_however_it_is_spaced_or_trimmed():
     gold = KnownGold(["Pour the water into a bowl , then stir .", "Bake it ."])

@@ -4,8 +4,6 @@ from concretext.errors import InputError, UsageError
 from concretext.toolkit.norms import CONCRETENESS, combined, concreteness
 from concretext.toolkit.translation import english_norms, translations
 
-pytest_plugins = ["small_world"]
-
 
 @pytest.mark.parametrize("name", CONCRETENESS)
 def test_all_norms_agree_on_the_task_scale(small_world, name):

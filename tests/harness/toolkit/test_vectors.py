@@ -7,9 +7,8 @@ from concretext.errors import InputError, MissingError, UsageError
 from concretext.resources import add
 from concretext.toolkit.corpora import Corpus, find_corpus
 from concretext.toolkit.fasttext_training import trained_model
+from concretext.toolkit.neighbours import density, nearest_among
 from concretext.toolkit.vectors import WordVectors, word_vectors
-
-pytest_plugins = ["small_world"]
 
 ROWS = "east 2 0\nnorth 0 3\nParis 3 4\nwest -1 0\n"
 
@@ -55,9 +54,9 @@ def test_a_truncated_model_is_refused(small_world, tmp_path):
 
 def test_searches_on_known_geometry(tmp_path):
     vectors = text_vectors(tmp_path, ROWS)
-    assert vectors.nearest_among(["east", "unknown"], ["north", "west"], within=2) == ["north", None]
-    assert vectors.nearest_among(["east"], ["north", "west"], within=1) == [None]
-    np.testing.assert_allclose(vectors.density(["east", "north"], 2), [0.3, 0.4])
+    assert nearest_among(vectors, ["east", "unknown"], ["north", "west"], within=2) == ["north", None]
+    assert nearest_among(vectors, ["east"], ["north", "west"], within=1) == [None]
+    np.testing.assert_allclose(density(vectors, ["east", "north"], 2), [0.3, 0.4])
 
 
 @pytest.mark.parametrize("within", [1, 2, 10])
@@ -70,8 +69,19 @@ def test_the_neighbour_search_agrees_with_fasttext(small_world, within):
         next((other for _, other in model.get_nearest_neighbors(word, within) if other in rated), None)
         for word in words
     ]
-    assert vectors.nearest_among(words, rated, within) == expected
+    assert nearest_among(vectors, words, rated, within) == expected
     assert any(expected)
+
+
+@pytest.mark.parametrize("within", [1, 30, 100, 250, 1000])
+def test_the_shortcut_past_counting_never_changes_an_answer(tmp_path, within):
+    points = np.random.default_rng(0).normal(0.5, 1, (500, 6))
+    vectors = text_vectors(
+        tmp_path, "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(points))
+    )
+    ranked = np.argsort(-vectors.matrix[5:] @ vectors.matrix.T)[:, 1 : within + 1]
+    expected = [next((f"w{n}" for n in row if n < 5), None) for row in ranked]
+    assert nearest_among(vectors, vectors.words[5:], vectors.words[:5], within) == expected
 
 
 def test_a_model_is_cached_by_the_content_of_its_corpus(tmp_path):
