@@ -11,7 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from concretext.reports.section import cell_text, printable
-from concretext.statistics import LOWER_IS_BETTER
+from concretext.statistics import LOWER_IS_BETTER, METRICS
+from concretext.statistics.bootstrap import CONFIDENCE
+from concretext.tasks.task import POOLED
 from concretext.version import __version__
 
 FOLDER = Path(__file__).parent
@@ -42,8 +44,18 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"cell": cell_text, "thousands": "{:,}".format, "percent": "{:.0%}".format}
-    environment.globals |= {"version": __version__, "lower_is_better": LOWER_IS_BETTER}
+    environment.filters |= {
+        "cell": cell_text,
+        "thousands": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "language": lambda code: "Pooled" if code == POOLED else code.upper(),
+    }
+    environment.globals |= {
+        "version": __version__,
+        "confidence": CONFIDENCE,
+        "lower_is_better": LOWER_IS_BETTER,
+        "metrics_led_by": lambda primary: sorted(METRICS, key=lambda metric: metric != primary),
+    }
     return environment
 
 

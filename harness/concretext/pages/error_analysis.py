@@ -1,0 +1,112 @@
+"""Where a run goes wrong: on which items, and whether between lemmas or within them."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from concretext.errors import InputError
+from concretext.statistics.bootstrap import Resampling, estimate
+from concretext.statistics.metrics import Floats
+from concretext.tables.cells import parse_number
+from concretext.tasks.items import Items
+from concretext.toolkit.words import TOKEN, Span, target_span
+
+WORST_ITEMS = 20
+WORST_LEMMAS = 4
+NOISE_DECIMALS = 10  # a mean's rounding error must not pass for a difference between contexts
+
+
+@dataclass(frozen=True)
+class Pairs:
+    gold: Floats
+    predicted: Floats
+
+    @property
+    def pearson(self) -> float | None:
+        value = estimate(self.gold, self.predicted, Resampling(0)).values["pearson"][0]
+        return None if math.isnan(value) else float(value)
+
+
+@dataclass(frozen=True)
+class WorstLemma:
+    lemma: str
+    items: int
+    bias: float
+    squared_error: float
+
+
+@dataclass(frozen=True)
+class LemmaErrors:
+    """The mean squared error is the sum of `offset` squared, `between` and `within`."""
+
+    offset: float
+    between: float
+    within: float
+    means: Pairs
+    """Of each lemma."""
+    deviations: Pairs
+    """Of each item from its lemma's mean, for the lemmas that have several items."""
+    worst: list[WorstLemma]
+
+    @property
+    def total(self) -> float:
+        return self.offset**2 + self.between + self.within
+
+
+@dataclass(frozen=True)
+class Miss:
+    id: str
+    target: str
+    sentence: tuple[str, str, str]
+    """The text before the target, the target as it is written, and the text after it."""
+    gold: float
+    predicted: float
+
+
+def lemma_errors(items: Items, scores: Floats) -> LemmaErrors | None:
+    """None unless some lemma has several items."""
+    codes = items.target_codes
+    sizes = np.bincount(codes)
+    if sizes.max() < 2:
+        return None
+    both = np.stack([items.ratings, scores])
+    means = np.stack([np.bincount(codes, values) / sizes for values in both]).round(NOISE_DECIMALS + 2)
+    deviations = (both - means[:, codes]).round(NOISE_DECIMALS)
+    biases, squared = means[1] - means[0], np.bincount(codes, (scores - items.ratings) ** 2)
+    targets, first_rows = items.cells("target") or [], np.unique(codes, return_index=True)[1]
+    return LemmaErrors(
+        offset=float(np.mean(scores - items.ratings)),
+        between=float(np.var(biases[codes])),
+        within=float(np.mean((deviations[1] - deviations[0]) ** 2)),
+        means=Pairs(*means),
+        deviations=Pairs(*deviations[:, sizes[codes] > 1]),
+        worst=[
+            WorstLemma(targets[first_rows[code]], int(sizes[code]), biases[code], squared[code])
+            for code in np.argsort(-squared, kind="stable")[:WORST_LEMMAS]
+        ],
+    )
+
+
+def worst_items(items: Items, scores: Floats) -> list[Miss]:
+    blank = [""] * len(items)
+    texts, indexes, targets = (items.cells(role) or blank for role in ("text", "token_index", "target"))
+    misses = []
+    for row in np.argsort(-np.abs(scores - items.ratings), kind="stable")[:WORST_ITEMS]:
+        text = texts[row]
+        start, end = _highlight(text, indexes[row], targets[row].strip(), items.language)
+        sentence = (text[:start], text[start:end], text[end:])
+        misses.append(Miss(items.ids[row], targets[row], sentence, items.ratings[row], scores[row]))
+    return misses
+
+
+def _highlight(text: str, index: str, target: str, language: str) -> Span:
+    number = parse_number(index)
+    position = int(number) if 0 <= number <= len(text) else -1
+    if target:
+        # The lemmatiser raises ValueError for a language that it lacks.
+        with suppress(InputError, ValueError):
+            return target_span(text, position, target, language)
+    spans = dict(enumerate(token.span() for token in TOKEN.finditer(text)))
+    return spans.get(position, (0, 0))
