@@ -12,7 +12,14 @@ if TYPE_CHECKING:
     from concretext.evaluation.packing import pack as pack
     from concretext.evaluation.scoring import score as score
     from concretext.evaluation.validating import validate as validate
+    from concretext.organizing.aggregating import aggregate as aggregate
+    from concretext.organizing.auditing import audit as audit
+    from concretext.organizing.codabench.bundle import export_task as export_task
+    from concretext.organizing.releasing import release as release
+    from concretext.organizing.starting import init_task as init_task
     from concretext.predictor import Predictor as Predictor
+    from concretext.rating.rater import rate as rate
+    from concretext.rating.rater import rate_stream as rate_stream
     from concretext.reproduction.studies import reproduce as reproduce
     from concretext.running.conformance import check_system as check_system
     from concretext.running.folds import crossval as crossval
@@ -27,15 +34,22 @@ if TYPE_CHECKING:
 _MODULES = {
     "ConcretextError": "errors",
     "Predictor": "predictor",
+    "aggregate": "organizing.aggregating",
+    "audit": "organizing.auditing",
     "check_system": "running.conformance",
     "compare": "evaluation.comparing",
     "crossval": "running.folds",
+    "export_task": "organizing.codabench.bundle",
+    "init_task": "organizing.starting",
     "leaderboard": "board.report",
     "list_systems": "systems.listing",
     "load_items": "running.frames",
     "load_system": "systems.loading",
     "new_system": "systems.scaffold",
     "pack": "evaluation.packing",
+    "rate": "rating.rater",
+    "rate_stream": "rating.rater",
+    "release": "organizing.releasing",
     "reproduce": "reproduction.studies",
     "run": "running.runs",
     "save_system": "systems.loading",

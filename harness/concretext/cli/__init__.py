@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from concretext.cli import data, evaluation, systems
+from concretext.cli import data, evaluation, rate, systems, task
 from concretext.errors import ConcretextError
 from concretext.progress import log
 from concretext.version import __version__
@@ -18,9 +18,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(rate.app)
 app.add_typer(evaluation.app)
 app.add_typer(systems.app)
 app.add_typer(data.app, name="data")
+app.add_typer(task.app, name="task")
 
 
 def _show_version(asked: bool) -> None:
