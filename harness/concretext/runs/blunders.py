@@ -1,7 +1,7 @@
 """Recognising a run that was made for another split or language."""
 
 from concretext.runs.faults import Fault
-from concretext.tables.cells import id_key, text_key
+from concretext.tables.cells import id_keys, text_key
 from concretext.tables.table import Table
 from concretext.tasks.gold import Gold
 from concretext.tasks.items import Items
@@ -10,7 +10,7 @@ from concretext.tasks.items import Items
 def misdirection(table: Table, language: str, gold: Gold, expected: Items | None) -> Fault | None:
     """A fault that names the items which this run fits, if they are not the expected ones."""
     sentences = [text_key(text) for text in gold.task.column(table, "text") or []]
-    ids = set(map(id_key, gold.task.column(table, "id") or []))
+    ids = set(id_keys(gold.task.column(table, "id") or []))
 
     def fits(items: Items) -> bool:
         if sentences:

@@ -118,7 +118,8 @@ class RunChecker:
         checked.faults = [*filter(None, [blunder]), *sorted(faults, key=lambda fault: fault.line or 0)]
         if checked.faults:
             return checked
-        checked.scores = scores[np.argsort(matching.gold_rows)]
+        checked.scores = np.empty_like(scores)
+        checked.scores[matching.gold_rows] = scores
         if clipped:
             count = f"{clipped:,} score{'s' if clipped > 1 else ''}"
             checked.warnings.append(

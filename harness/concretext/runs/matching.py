@@ -2,12 +2,13 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from concretext.runs.faults import Fault, row_faults, spans
-from concretext.tables.cells import id_key, quoted, text_key
+from concretext.tables.cells import id_key, id_keys, quoted, text_key
 from concretext.tables.table import Table
 from concretext.tasks.items import Items
 from concretext.tasks.task import ITEM_ROLES
@@ -35,8 +36,8 @@ def match(table: Table, gold: Items) -> Matching:
 
 def _by_id(table: Table, ids: list[str], gold: Items) -> Matching:
     name, row_of_id = gold.task.column_name("id"), gold.row_of_id
-    rows = np.array([row_of_id.get(key, UNMATCHED) for key in map(id_key, ids)], np.intp)
-    from_zero = "0" in ids and "0" not in row_of_id
+    rows = np.fromiter(map(row_of_id.get, id_keys(ids), repeat(UNMATCHED)), np.intp, len(ids))
+    from_zero = (rows == UNMATCHED).any() and "0" in ids and "0" not in row_of_id
     shift = " These ids start at 0; the items' do not." if from_zero else ""
     unknown = row_faults(
         table,
@@ -55,18 +56,21 @@ def _by_id(table: Table, ids: list[str], gold: Items) -> Matching:
 
 def _contradicting_rows(table: Table, rows: Rows, gold: Items) -> list[int]:
     found: set[int] = set()
-    gold_rows = rows.tolist()
     for role in ("text", "target"):
         ours, theirs = gold.task.column(table, role), gold.cells(role)
         if ours and theirs:
+            # Comparing hashes spares a shuffled run a jump through memory for every row.
+            differing = np.flatnonzero((_hashes(ours) != _hashes(theirs)[rows]) & (rows != UNMATCHED))
             found.update(
                 row
-                for row, (cell, gold_row) in enumerate(zip(ours, gold_rows, strict=True))
-                if cell != theirs[gold_row]
-                and gold_row != UNMATCHED
-                and text_key(cell) not in ("", text_key(theirs[gold_row]))
+                for row in differing.tolist()
+                if text_key(ours[row]) not in ("", text_key(theirs[rows[row]]))
             )
     return sorted(found)
+
+
+def _hashes(cells: list[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(hash, cells), np.int64, len(cells))
 
 
 def _by_item_columns(table: Table, gold: Items) -> Matching:
@@ -113,6 +117,8 @@ def _item_keys(table: Table, gold: Items, roles: list[str]) -> list[str]:
 
 
 def _repeats(table: Table, rows: Rows, gold: Items) -> list[Fault]:
+    if np.bincount(rows - UNMATCHED).max() == 1:
+        return []
     _, first, groups = np.unique(rows, return_index=True, return_inverse=True)
     earlier = first[groups]
     return row_faults(

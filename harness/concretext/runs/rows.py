@@ -1,6 +1,5 @@
 """The checks that need no gold: a run's columns, and each of its cells."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -66,7 +65,10 @@ def read_scores(task: Task, table: Table, clip: bool) -> tuple[Floats, list[Faul
 
 
 def _as_json(numbers: Floats) -> list[float | None]:
-    return [None if math.isnan(number) else number for number in numbers.tolist()]
+    values: list[float | None] = numbers.tolist()
+    for row in np.flatnonzero(np.isnan(numbers)):
+        values[row] = None
+    return values
 
 
 def _cell_faults(task: Task, table: Table, role: str, values: Sequence[object]) -> list[Fault]:

@@ -52,11 +52,10 @@ def schema_text(task: Task) -> str:
 def column_violations(rule: Schema, values: Sequence[object]) -> dict[str, list[int]]:
     """For each keyword of `rule` that is broken, the positions of the values that break it."""
     check = _column_checker(json.dumps(rule))
-    distinct = list(set(values))
     broken = {
         error.instance: str(error.validator)
-        for start in range(0, len(distinct), BATCH_VALUES)
-        for error in check(distinct[start : start + BATCH_VALUES])
+        for start in range(0, len(values), BATCH_VALUES)
+        for error in check(list(set(values[start : start + BATCH_VALUES])))
     }
     positions: dict[str, list[int]] = {}
     for position, value in enumerate(values if broken else ()):

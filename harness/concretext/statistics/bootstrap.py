@@ -54,7 +54,7 @@ def estimate(
     scorer = Scorer(ratings, scores[np.unique(rows, return_index=True)[1]])
     values = scorer(np.ones((len(ratings), 1), np.int64))[:, rows, 0]
 
-    together = targets is not None and resampling.unit == "target"
+    together = targets is not None and resampling.unit == "target" and resampling.resamples
     units = np.unique(np.asarray(targets), return_inverse=True)[1] if together else np.arange(len(ratings))
     resamples = resampling.resamples if units.max() + 1 >= MIN_UNITS else 0
     draws = np.empty((len(METRICS), len(scores), resamples))

@@ -14,9 +14,12 @@ class Ranker:
 
     def __init__(self, values: NDArray[np.float64]) -> None:
         self._order = np.argsort(values)
-        _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-        ends = np.cumsum(sizes)
-        self._before, self._after = (ends - sizes)[groups], ends[groups]
+        ordered = values[self._order]
+        starts_group = np.r_[True, ordered[1:] != ordered[:-1]]
+        bounds = np.r_[np.flatnonzero(starts_group), len(values)]
+        groups = np.empty_like(self._order)
+        groups[self._order] = np.cumsum(starts_group) - 1
+        self._before, self._after = bounds[groups], bounds[groups + 1]
 
     def centred_ranks(self, counts: NDArray[Any]) -> NDArray[Any]:
         """Twice each item's average rank less twice the mean rank, for each column of `counts`."""

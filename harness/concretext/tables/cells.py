@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,16 +22,23 @@ def parse_number(cell: str) -> float:
 
 
 def parse_numbers(cells: Sequence[str]) -> NDArray[np.float64]:
+    with suppress(ValueError):
+        numbers = np.fromiter(map(float, cells), np.float64, len(cells))
+        if np.isfinite(numbers).all() and "_" not in "".join(cells):
+            return numbers
     return np.fromiter(map(parse_number, cells), np.float64, len(cells))
 
 
 def id_key(cell: str) -> str:
     """An id without what spreadsheets change: padding, letter case, leading zeros and a final `.0`."""
-    if cell.isdecimal() and cell[0] != "0":
-        return cell
     cell = cell.strip()
-    whole = re.fullmatch(r"'?0*(\d+)(?:[.,]0+)?", cell)
-    return whole[1] if whole else cell.casefold()
+    whole = re.fullmatch(r"'?(\d+)(?:[.,]0+)?", cell)
+    return whole[1].lstrip("0") or "0" if whole else cell.casefold()
+
+
+def id_keys(cells: list[str]) -> list[str]:
+    already_plain = "".join(cells).isdecimal() and " 0" not in " ".join(["", *cells])
+    return cells if already_plain else list(map(id_key, cells))
 
 
 def text_key(cell: str) -> str:

@@ -100,5 +100,5 @@ def _sheet_table(name: str, values: Iterable[Iterable[object]], known: Collectio
     )
     builder = TableBuilder(name, header)
     for line, row in chain(top[header_line:], rows) if builder.table.header else ():
-        builder.add([row[: len(builder.table.header)]], [line])
+        builder.add_rows([(line, row[: len(builder.table.header)])])
     return builder.table

@@ -1,8 +1,10 @@
 """A table of text cells that remembers where each row came from."""
 
 import re
+from array import array
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from concretext.errors import InputError
 from concretext.tables.cells import quoted
@@ -12,6 +14,7 @@ MAX_CELLS = 50_000_000
 SHARED_CELLS = 50_000
 
 
+@lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     """A column's name without the letter case and spacing that people vary."""
     return re.sub(r"[\s_-]+", "_", name.strip().lstrip("\ufeff#").strip()).casefold()
@@ -71,40 +74,42 @@ class TableBuilder:
         while titles and not titles[-1]:
             titles.pop()
         self._raw_header = header
-        self._lines: list[int] = []
+        self._lines = array("i")
         # Equal cells share one string, which halves the memory of a large file.
         self._shared: list[dict[str, str]] = [{} for _ in titles]
         self.table = Table(name, titles, [[] for _ in titles], self._lines)
 
-    def add(self, rows: list[list[str]], lines: Sequence[int]) -> None:
-        if not self._is_regular(rows):
-            rows, lines = self._regularised(rows, lines)
+    def add_rows(self, rows: Iterable[tuple[int, list[str]]]) -> None:
+        """Add rows of any length, each with its line."""
+        width = len(self._shared)
+        kept, lines = [], []
+        for line, row in rows:
+            if "".join(row).strip() and row != self._raw_header:
+                if len(row) != width:
+                    if "".join(row[width:]).strip():
+                        self.table.overfull_lines.append(line)
+                    row = row[:width] + [""] * (width - len(row))
+                kept.append(row)
+                lines.append(line)
+        self._extend(list(zip(*kept, strict=True)), lines)
+
+    def add_columns(self, columns: list[list[str]], lines: range) -> None:
+        """The quicker way for rows that are all as long as the header."""
+        first = columns[0]
+        if (
+            len(columns) == len(self._shared)
+            and all(map(str.strip, first))
+            and self._raw_header[0] not in first
+        ):
+            self._extend(columns, lines)
+        else:
+            self.add_rows(zip(lines, map(list, zip(*columns, strict=True)), strict=True))
+
+    def _extend(self, columns: Sequence[Sequence[str]], lines: Sequence[int]) -> None:
         self._lines.extend(lines)
         if len(self._lines) > MAX_ROWS:
             raise past_limit(self.table.name, f"{MAX_ROWS:,} rows")
         if len(self._lines) * len(self._shared) > MAX_CELLS:
             raise past_limit(self.table.name, f"{MAX_CELLS:,} cells")
-        batch = zip(*rows, strict=True)
-        for column, shared, cells in zip(self.table.columns, self._shared, batch, strict=False):
-            if len(shared) < SHARED_CELLS:
-                column.extend(map(shared.setdefault, cells, cells))
-            else:
-                column.extend(cells)
-
-    def _is_regular(self, rows: list[list[str]]) -> bool:
-        return (
-            set(map(len, rows)) == {len(self._shared)}
-            and self._raw_header not in rows
-            and all(row[0].strip() for row in rows)
-        )
-
-    def _regularised(self, rows: list[list[str]], lines: Sequence[int]) -> tuple[list[list[str]], list[int]]:
-        width = len(self._shared)
-        kept, kept_lines = [], []
-        for row, line in zip(rows, lines, strict=True):
-            if "".join(row).strip() and row != self._raw_header:
-                if "".join(row[width:]).strip():
-                    self.table.overfull_lines.append(line)
-                kept.append(row[:width] + [""] * (width - len(row)))
-                kept_lines.append(line)
-        return kept, kept_lines
+        for column, shared, cells in zip(self.table.columns, self._shared, columns, strict=False):
+            column.extend(map(shared.setdefault, cells, cells) if len(shared) < SHARED_CELLS else cells)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concretext.errors import InputError, MissingError
-from concretext.tables.cells import id_key, parse_numbers, quoted, text_key
+from concretext.tables.cells import id_keys, parse_numbers, quoted, text_key
 from concretext.tables.table import Table
 from concretext.tasks.task import POOLED, Task
 
@@ -35,7 +35,7 @@ class Items:
         cells = self.cells("id")
         if cells is None:
             return list(map(str, range(1, len(self) + 1)))
-        return list(map(id_key, cells))
+        return id_keys(cells)
 
     @cached_property
     def row_of_id(self) -> dict[str, int]:

@@ -42,8 +42,8 @@ def declared_languages(task: Task, table: Table, chosen: str | None) -> dict[str
         for row, cell in enumerate(cells):
             if codes[cell] not in task.languages:
                 raise InputError(
-                    f"{table.name}, line {table.lines[row]}: {task.column_name('language')} {quoted(cell)} is "
-                    f"not a language of this task. Use one of: {', '.join(task.languages)}."
+                    f"{table.name}, line {table.lines[row]}: {task.column_name('language')} {quoted(cell)} "
+                    f"is not a language of this task. Use one of: {', '.join(task.languages)}."
                 )
         return rows_by_language(table, [codes[cell] for cell in cells])
     language = chosen or named_language(task, table.name)
