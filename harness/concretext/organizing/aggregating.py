@@ -1,0 +1,169 @@
+"""From raw ratings to gold."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+
+import numpy as np
+
+from concretext.errors import InputError, MissingError, UsageError
+from concretext.evaluation.intake import GoldFiles
+from concretext.organizing import pooling
+from concretext.organizing.agreement import judge_raters
+from concretext.organizing.findings import Finding, finding_records, findings_section
+from concretext.organizing.layout import RAW_FOLDER, raw_files
+from concretext.organizing.ratings import Ratings
+from concretext.organizing.raw import RawRatings, read_raw
+from concretext.organizing.records import write_record
+from concretext.organizing.reliability import split_half_reliability
+from concretext.progress import log, working
+from concretext.reports import Estimate, Report, Section
+from concretext.reports.report import Record
+from concretext.statistics.bootstrap import Resampling
+from concretext.storage import PathLike, file_hash, refuse_overwrite, write_file
+from concretext.tables.reading import TableLike
+from concretext.tasks import DEFAULT_TASK
+from concretext.tasks.gold import listed, read_items
+from concretext.tasks.items import Items
+from concretext.tasks.languages import checked_language
+from concretext.tasks.loading import TaskLike, load_task
+from concretext.tasks.task import POOLED, Task
+
+FEWEST_RATINGS = 3
+
+
+@dataclass(repr=False)
+class AggregationReport(Report):
+    task: Task
+    resampling: Resampling
+    results: list[Record] = field(default_factory=list)
+    raters: list[Record] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    def to_dict(self) -> Record:
+        method = {"splits": self.resampling.resamples, "seed": self.resampling.seed}
+        findings = list(map(asdict, self.findings))
+        return {**method, "results": self.results, "findings": findings, "raters": self.raters}
+
+    def records(self) -> list[Record]:
+        return super().records() + finding_records(self.findings)
+
+    def sections(self) -> list[Section]:
+        columns = ["Language", "Items", "Raters", "Ratings", "Split-half r", "Reliability", "Ceiling", "Gold"]
+        rows = [
+            [
+                *(record[key] for key in ("language", "items", "raters", "ratings", "split_half")),
+                Estimate(record["reliability"], record["reliability_ci"]),
+                *(record[key] for key in ("ceiling", "file")),
+            ]
+            for record in self.results
+        ]
+        note = (
+            f"Reliability is the Spearman-Brown correction of the mean r over {self.resampling.resamples:,} "
+            "splits of the raters; brackets hold 95% of them. The ceiling is its square root."
+        )
+        if any(record["reliability"] is None for record in self.results):
+            note += " It needs halves that share three items and correlate positively."
+        return [Section(self.task.title, columns, rows, note), findings_section(self.findings)]
+
+
+def aggregate(
+    ratings: GoldFiles = None,
+    output: PathLike | None = None,
+    *,
+    task: TaskLike = DEFAULT_TASK,
+    items: GoldFiles = None,
+    lang: str | None = None,
+    exclude: str | Sequence[str] = (),
+    min_ratings: int | None = None,
+    resamples: int = Resampling.resamples,
+    seed: int = Resampling.seed,
+) -> AggregationReport:
+    """Write each item's mean, SD and count to `output` or the task's pool, and report on the raters.
+
+    `ratings` and `items` default to the task's files raw/ratings* and raw/items*.
+    """
+    task = load_task(task)
+    language = checked_language(task, lang)
+    excluded: list[str] = listed(exclude)
+    report = AggregationReport(task, Resampling(resamples, seed=seed))
+    sources: list[TableLike] = listed(ratings) or [*raw_files(task, "ratings", language)]
+    if not sources:
+        raise MissingError(f"There is no {task.folder / RAW_FOLDER / 'ratings*'}. Name the ratings files.")
+    unnamed = POOLED if output and len(task.languages) > 1 else None
+    with working("Reading the ratings"):
+        found = read_raw(task, sources, language or unnamed, excluded)
+    if language and language not in found:
+        raise UsageError(f"The ratings are in {', '.join(found)}, not in {language}. Leave out --lang.")
+    if output and not language and len(found) > 1:
+        raise UsageError("The ratings are in several languages. Choose one with --lang, or leave out -o.")
+
+    golds = {}
+    for code in [language] if language else found:
+        raw, path = found[code], pooling.gold_path(task, code, output)
+        known = _items(raw, code, listed(items))
+        unlisted = pooling.unlisted_ids(raw, known)
+        given = Ratings.of(raw, known.row_of_id)
+        if not len(given.values):
+            raise InputError(f"There is no {code!r} rating. Check the files, and any --exclude.")
+        golds[path] = pooling.format_gold(known, given)
+        inputs = [*sources, *listed(items), *raw_files(task, "items")]
+        refuse_overwrite(path, [source for source in inputs if isinstance(source, str | os.PathLike)])
+        pooling.refuse_loss(task, path, golds[path])
+
+        raters = judge_raters(given)
+        report.raters += [{"language": code, **asdict(rater)} for rater in raters]
+        report.findings += [Finding(code, "rater", [one.rater], one.fault) for one in raters if one.fault]
+        report.findings += _item_findings(known, given, unlisted, min_ratings)
+        sizes = {
+            "items": int(np.count_nonzero(given.counts)),
+            "raters": len(raters),
+            "ratings": len(given.values),
+        }
+        reliability = asdict(split_half_reliability(given, report.resampling))
+        report.results.append({"language": code, **sizes, **reliability, "file": str(path)})
+    if len(golds) < len(report.results):
+        raise UsageError("In [splits.pool], two languages share a file. Give each its own.")
+    for path, content in golds.items():
+        write_file(path, content)
+        write_record(pooling.record_path(path), {"sha256": file_hash(path), "excluded": excluded})
+    return report
+
+
+def _items(raw: RawRatings, language: str, named: Sequence[TableLike]) -> Items:
+    """The items file that was named, or else the task's own if the ratings are of its items."""
+    sources = named or raw_files(raw.task, "items", language)
+    parts = [items for source in sources for items in read_items(raw.task, source, fallback=language)]
+    candidates = [pooling.with_ids(items) for items in parts if language in (items.language, POOLED)]
+    fitting = [items for items in candidates if named or not items.row_of_id.keys().isdisjoint(raw.described)]
+    if len(fitting) > 1 or (named and not fitting):
+        raise UsageError(f"{len(fitting)} items files are in {language!r}. Name exactly one with --items.")
+    if candidates and not fitting:
+        log.warning("%s holds none of the rated items, so it was not used.", candidates[0].table.name)
+    return fitting[0] if fitting else pooling.described_items(raw, language)
+
+
+def _item_findings(
+    items: Items, ratings: Ratings, unlisted: list[str], minimum: int | None
+) -> Iterator[Finding]:
+    counts = ratings.counts
+    if minimum is None:
+        minimum = max(FEWEST_RATINGS, math.ceil(np.median(counts[counts > 0]) / 2))
+
+    def ids(rows: object) -> list[str]:
+        return [items.table.columns[0][row] for row in np.unique(np.asarray(rows)).tolist()]
+
+    groups = {
+        "few ratings": (
+            ids(np.flatnonzero((counts > 0) & (counts < minimum))),
+            f"Fewer than {minimum} ratings.",
+        ),
+        "no ratings": (ids(np.flatnonzero(counts == 0)), "Left out of the gold."),
+        "not an item": (unlisted, "Rated, but not in the items file: left out of the gold."),
+        "rated twice": (
+            ids(ratings.items[ratings.repeats > 1]),
+            "A rater's repeats count once, as their mean.",
+        ),
+    }
+    return (Finding(items.language, kind, found, detail) for kind, (found, detail) in groups.items() if found)

@@ -1,0 +1,1 @@
+"""A task as a competition on Codabench."""

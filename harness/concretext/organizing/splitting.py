@@ -1,0 +1,139 @@
+"""A task's splits on disk: drawn once, and afterwards changed only on request."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from concretext.errors import InputError, MissingError, UsageError
+from concretext.evaluation.intake import GoldFiles
+from concretext.organizing.drawing import Draw, draw_splits, renumbered
+from concretext.organizing.folders import holds
+from concretext.organizing.identity import source_ids
+from concretext.organizing.layout import GOLD_FOLDER, POOL, TEST, TRIAL, declared_split, file_name
+from concretext.organizing.records import digest, read_record, write_record
+from concretext.progress import log
+from concretext.runs.faults import spans
+from concretext.storage import write_file
+from concretext.tables.sources import read_text
+from concretext.tables.writing import format_tsv
+from concretext.tasks.gold import Gold, listed
+from concretext.tasks.items import Items
+from concretext.tasks.task import Task
+
+RECORD = Path(GOLD_FOLDER, "release.json")
+START_AGAIN = f"If no kit has gone out, delete {RECORD} and the trial and test files to draw a new split."
+
+
+@dataclass
+class Splitter:
+    """Plans changes in `pending`, and writes nothing before `save`."""
+
+    task: Task
+    pending: dict[tuple[str, str], Items] = field(default_factory=dict)
+    """By split and language."""
+
+    def __post_init__(self) -> None:
+        self.record = read_record(self.task.folder / RECORD)
+
+    def plan(self, files: GoldFiles, choices: Mapping[str, Any], keep: Sequence[str], refresh: bool) -> None:
+        """Draw each language of the pool that has no test split, and check the others against the pool."""
+        earlier, drawn = self.record.get("draw", {}), self.record.get("pools", {})
+        draw = Draw(**{**earlier, **choices})
+        if earlier and asdict(draw) != earlier:
+            options = " ".join(f"--{key} {value}" for key, value in earlier.items())
+            raise UsageError(f"The split was drawn with {options}, and it stands. {START_AGAIN}")
+        pools = self._pools(files)
+        for language, pool in pools.items():
+            state = digest(pool.table.header, pool.table.columns)
+            if language not in drawn and not self._has_test(language):
+                self._add_new(draw_splits(pool, draw, keep))
+            elif language in drawn and drawn[language] != state:
+                self._refresh(pool, refresh)
+            else:
+                continue
+            self.record |= {"draw": asdict(draw), "pools": self.record.get("pools", {}) | {language: state}}
+        if not self.record and not declared_split(self.task, TEST):
+            raise MissingError(
+                "The task has no test split and no [splits.pool]. Name rated items with --gold."
+            )
+        if not self.record and (listed(files) or choices.keys() - {"seed"}):
+            raise UsageError("The task has its test split already. Leave out --gold, --trial and --by.")
+        for language in drawn:
+            if not self._has_test(language):
+                raise MissingError(f"The released {language!r} test split is gone. Restore it. {START_AGAIN}")
+
+    def save(self, keep: Sequence[str]) -> None:
+        for (split, language), items in self.pending.items():
+            write_file(self._path(split, language), _text(items))
+        if undeclared := [(split, code) for split, code in self.pending if code not in self._declared(split)]:
+            self._declare(undeclared)
+        if self.record:
+            write_record(self.task.folder / RECORD, self.record | {"keep": list(keep)})
+
+    def _pools(self, files: GoldFiles) -> dict[str, Items]:
+        lone = [name for name in self.task.splits if len(self.task.splits) == 1 and name.lower() != TEST]
+        name = declared_split(self.task, POOL) or next(iter(lone), None)
+        if not name and not listed(files):
+            return {}
+        return {items.language: items for items in Gold(self.task, name or POOL, files).available()}
+
+    def _add_new(self, splits: Mapping[str, Items]) -> None:
+        for split, items in splits.items():
+            path = self._path(split, items.language)
+            if path.exists() and not holds(path, _text(items)):
+                remedy = "pass --trial 0 to keep it" if split == TRIAL else "declare it under [splits.test]"
+                raise UsageError(f"{path} is already there. Move it away, or {remedy}.")
+            self.pending[split, items.language] = items
+
+    def _refresh(self, pool: Items, asked: bool) -> None:
+        if not asked:
+            raise InputError(
+                f"{pool.table.name} has changed since the split was drawn. `concretext task release "
+                f"--refresh` takes its new cells, and keeps each item's split and id. {START_AGAIN}"
+            )
+        unused = dict(pool.row_of_id)
+        for split in (TRIAL, TEST) if self.record["draw"]["trial"] else (TEST,):
+            old = Gold(self.task, split)[pool.language]
+            rows = {
+                key: unused.pop(source, None) for key, source in zip(old.ids, source_ids(old), strict=True)
+            }
+            kept = {key: row for key, row in rows.items() if row is not None}
+            if 2 * len(kept) <= len(old):
+                raise InputError(f"{pool.table.name} lacks most of the {split} items. {START_AGAIN}")
+            if gone := [key for key in rows if key not in kept]:
+                log.warning("No longer in the pool, so taken out of the %s split: %s.", split, spans(gone))
+            self.pending[split, pool.language] = renumbered(pool, list(kept.values()), list(kept))
+        if unused:
+            log.warning("New in the pool, and so in no split: %s.", spans(list(unused)))
+
+    def _declared(self, split: str) -> Mapping[str, Any]:
+        return self.task.splits.get(declared_split(self.task, split) or "", {})
+
+    def _has_test(self, language: str) -> bool:
+        file = self._declared(TEST).get(language)
+        return bool(file and (file.resource or file.path.exists()))
+
+    def _path(self, split: str, language: str) -> Path:
+        file = self._declared(split).get(language)
+        return Path(file.path) if file else self.task.folder / GOLD_FOLDER / file_name(split, language)
+
+    def _declare(self, new: Sequence[tuple[str, str]]) -> None:
+        """Add files to task.toml, keeping its comments."""
+        path = self.task.folder / "task.toml"
+        settings: Any = tomlkit.parse(read_text(path))
+        splits = settings.setdefault("splits", tomlkit.table(is_super_table=True))
+        for split, language in new:
+            name = declared_split(self.task, split) or split
+            splits.setdefault(name, {})
+            splits[name][language] = f"{GOLD_FOLDER}/{file_name(split, language)}"
+        if pool := declared_split(self.task, POOL):
+            # A run on the wrong items is put down to the first split that holds them, and the pool holds all.
+            splits[pool] = splits.pop(pool)
+        write_file(path, tomlkit.dumps(settings))
+
+
+def _text(items: Items) -> str:
+    return format_tsv(items.table.header, zip(*items.table.columns, strict=True))
