@@ -40,6 +40,11 @@ class Language:
     """In ranking order."""
     matrix: Markup | None
 
+    @property
+    def has_extra_rows(self) -> bool:
+        """Whether unranked runs stand among the ranked ones."""
+        return 0 < len(self.teams) < len(self.views[0].entries)
+
 
 def leaderboard_page(report: "LeaderboardReport") -> str:
     # The distance on one item, less the run's score for it, is that item's gold rating.
@@ -53,6 +58,8 @@ def leaderboard_page(report: "LeaderboardReport") -> str:
             styles=["results.css"],
             scripts=["switches.js", "sorting.js", "downloads.js", "pairs.js"],
             board=board,
+            run_count=len({(record["team"], record["run"]) for record in board.results}),
+            team_count=len({record["team"] for record in board.results}),
             subsets=subsets,
             languages=[_language(board, code, subsets) for code in codes],
             opening=next((number for number, code in enumerate(codes) if code in scored), 0),

@@ -21,7 +21,7 @@ from concretext.statistics.significance import ALPHA
 MAX_LABEL_WIDTH = 130
 MAX_LABEL_LENGTH = 30
 LABEL_GAP = 8
-MAX_NAMED_TEAMS = 22
+MAX_NAMED_TEAMS = 20
 MAX_NUMBERED_TEAMS = 8
 SHADES = {
     "Row is better": to_rgba(COLOURS["hue1"], 0.55),
@@ -34,7 +34,7 @@ def interval_plot(entries: Sequence[Entry], metric: str, key: str, *, banded: bo
     """A row for each entry, coloured by cluster. `banded` shades and numbers the clusters too."""
     labels, margin = _fitted([_name(entry) for entry in entries])
     long = len(entries) > MAX_NAMED_TEAMS
-    row_height = np.clip(330 / len(entries), 16, 54)
+    row_height = np.clip(380 / len(entries), 16, 54)
     axes = new_axes(row_height * len(entries), left=margin, right=26, top=20 if long else 4, bottom=38)
     axes.set(ylim=(len(entries) - 0.5, -0.5), yticks=[])
     axes.set_xlabel(f"{metric.capitalize()} ({'lower' if metric in LOWER_IS_BETTER else 'higher'} is better)")
@@ -71,9 +71,9 @@ def significance_matrix(teams: Sequence[str], p_values: Floats, key: str) -> Mar
 
     named = size <= MAX_NAMED_TEAMS
     labels, margin = _fitted(teams) if named else ([], 36)
-    side = min(WIDTH - margin - 10, 50 * size)
+    side = min(WIDTH - margin - 28, 50 * size)
     spare = (WIDTH - margin - side) / 2
-    axes = new_axes(side, left=margin + spare, right=spare, top=margin, bottom=2)
+    axes = new_axes(side, left=margin + spare, right=spare, top=margin, bottom=6)
     # As a bitmap, 200 teams take kilobytes; as shapes, megabytes.
     axes.imshow(cells, interpolation="none")
     if named:

@@ -14,7 +14,7 @@ from concretext.tasks.items import Items
 from concretext.toolkit.words import TOKEN, Span, target_span
 
 WORST_ITEMS = 20
-WORST_LEMMAS = 4
+WORST_LEMMAS = 5
 NOISE_DECIMALS = 10  # a mean's rounding error must not pass for a difference between contexts
 
 
