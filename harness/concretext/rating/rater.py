@@ -11,7 +11,7 @@ from concretext.progress import log, working
 from concretext.rating.document import RatedSentence, RatedWord, RatingStream
 from concretext.rating.ratings import Ratings
 from concretext.rating.sentences import sentences
-from concretext.rating.targets import MARK, Target, find_targets
+from concretext.rating.targets import MARK, Target, find_targets, likelier_language
 from concretext.rating.texts import Text, open_text
 from concretext.running.training import fit, training_items
 from concretext.storage import PathLike
@@ -23,6 +23,7 @@ from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.loading import TaskLike, load_task
 
 BATCH_TARGETS = 1_024
+SAMPLE_CHARACTERS = 5_000
 
 Analysed = tuple[str, list[Target]]
 
@@ -66,6 +67,13 @@ def rate_stream(
             marked = _is_marked(lines) and not all_words
             if marked and not isinstance(text, str):
                 log.info("The text has *marked* words, so only they are rated. --all-words rates every word.")
+            if other := likelier_language(
+                lines.read(SAMPLE_CHARACTERS), language, opened.declaration.languages
+            ):
+                log.warning(
+                    "The text looks like %s, but is being rated as %s. Check --lang.", other, language
+                )
+            lines.seek(0)
             if opened.needs_fitting:
                 fit(opened, training_items(opened, load_task(task), None, [language]))
             analysed = (find_targets(sentence, language, marked) for sentence in sentences(lines))

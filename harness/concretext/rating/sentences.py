@@ -10,6 +10,7 @@ WRAPPED_LINE = 40
 """A shorter line was ended on purpose, as in a heading or a list."""
 CLOSERS = "\"'\u201d\u2019\u00bb)\\]*"
 ENDING = re.compile(rf"(?<![.!?\u2026])[.!?\u2026]+[{CLOSERS}]*(?: |$)")
+UNFINISHED = re.compile(r"(,|\b(the|an?|and|or|of|to|that|il|la|un|una|e|di|da|del|della|che)) $")
 FIRST_CHARACTER = re.compile(r"\w")
 ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|(?i:mr|mrs|ms|dr|prof|st|vs|fig|e\.g|i\.e|cf|sig|sigg|sig\.ra|dott|avv|ing|pag|es))|^\d+)$"
@@ -31,13 +32,11 @@ def sentences(text: IO[str]) -> Iterator[str]:
 
 
 def _continues(before: str, line: str) -> bool:
-    """The line starts in lower case in mid-sentence, or comes after a comma."""
+    """A line in lower case goes on with an open sentence; any other only where none could have ended."""
     start = line.lstrip("*\"'\u201c(")[:1]
-    return (
-        (start.islower()
-        and not re.search(rf"[.!?\u2026][{CLOSERS}]* ?$", before))
-        or (start.isalnum() and before.rstrip().endswith(","))
-    )
+    if start.islower():
+        return not ENDING.match(before.rstrip().rstrip(CLOSERS)[-1:])
+    return start.isalnum() and bool(UNFINISHED.search(before[-12:]))
 
 
 def _split(text: str) -> list[str]:

@@ -1,11 +1,12 @@
 """Which words of a sentence are rated."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from concretext.errors import UsageError
-from concretext.toolkit.words import WORD, Span, function_words, lemma, normal_form
+from concretext.toolkit.words import WORD, Span, function_words, lemma, normal_form, tokens
 
 # *word* or *two words*, but not **bold**, 2*3*4, or the stars of a list.
 MARK = re.compile(r"(?<![\w*])\*(?=[^\W\d_])([^*]{0,60}[^\s*])\*(?![\w*])")
@@ -32,6 +33,16 @@ def find_targets(sentence: str, language: str, marked: bool) -> tuple[str, list[
         raise UsageError(
             f"Text in {language!r} cannot be analysed. Put the items in a table, and use `concretext run`."
         ) from None
+
+
+def likelier_language(text: str, language: str, others: Iterable[str]) -> str | None:
+    """Another language whose function words far outnumber this one's in the text."""
+    words, counts = tokens(text), {}
+    for code in {language, *others}:
+        with suppress(UsageError):
+            counts[code] = sum(map(function_words(code).__contains__, words))
+    best = max(counts, key=counts.__getitem__, default=language)
+    return best if language in counts and counts[best] >= 3 * (counts[language] + 1) else None
 
 
 def _unmarked(sentence: str) -> tuple[str, list[Span]]:

@@ -4,13 +4,17 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from concretext.errors import InputError, unknown_name
 from concretext.resources import catalogue
 from concretext.schemas import read_settings
-from concretext.tasks.task import Scale
+from concretext.systems.extras import MODULES_OF_EXTRA
+
+if TYPE_CHECKING:
+    from concretext.tasks.task import Scale
 
 SETTINGS_FILE = "system.toml"
 SCHEMA = json.loads(Path(__file__).with_name("system.schema.json").read_bytes())
@@ -26,7 +30,7 @@ class Declaration:
     class_name: str
     summary: str
     languages: Sequence[str]
-    scale: Scale
+    scale_ends: Sequence[float]
     citation: str = ""
     extras: Sequence[str] = ()
     resources: Sequence[str] = ()
@@ -36,7 +40,13 @@ class Declaration:
     default_for_rate: bool = False
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
-    def scale_within(self, task_scale: Scale) -> Scale:
+    @cached_property
+    def scale(self) -> "Scale":
+        from concretext.tasks.task import Scale  # which loads numpy, and a listing should not
+
+        return Scale(*self.scale_ends)
+
+    def scale_within(self, task_scale: "Scale") -> "Scale":
         """The scale of its runs: the task's, unless it keeps its own and that fits inside."""
         fits = task_scale.low <= self.scale.low and self.scale.high <= task_scale.high
         return self.scale if self.keep_scale and fits else task_scale
@@ -55,6 +65,10 @@ class Experiment:
 
 def read_plugin(folder: Path) -> tuple[list[Declaration], list[Experiment]]:
     settings = read_settings(folder / SETTINGS_FILE, SCHEMA)
+    for entry in (*settings.get("system", []), *settings.get("experiment", [])):
+        for kind, known in (("resource", catalogue().keys()), ("extra", MODULES_OF_EXTRA.keys())):
+            for name in entry.get(f"{kind}s", []) - known:
+                raise InputError(f"{folder / SETTINGS_FILE}: {unknown_name(kind, name, known)}")
     systems = [_declaration(folder, entry) for entry in settings.get("system", [])]
     experiments = [
         Experiment(folder, **entry | {"name": entry["name"].lower()})
@@ -67,16 +81,13 @@ def read_plugin(folder: Path) -> tuple[list[Declaration], list[Experiment]]:
 
 def _declaration(folder: Path, entry: dict[str, Any]) -> Declaration:
     where = f"{folder / SETTINGS_FILE}: {entry['name']}"
-    scale = Scale(*entry.get("scale", DEFAULT_SCALE))
-    if not -math.inf < scale.low < scale.high < math.inf:
+    low, high = entry.pop("scale", DEFAULT_SCALE)
+    if not -math.inf < low < high < math.inf:
         raise InputError(f"{where}: scale needs a lower number, then a higher one, as in [1, 7].")
-    for name in entry.get("resources", []):
-        if name not in catalogue():
-            raise InputError(f"{where}: {unknown_name('resource', name, catalogue())}")
     class_name = entry.pop("class")
     entry |= {
         "name": entry["name"].lower(),
         "languages": [language.lower() for language in entry["languages"]],
-        "scale": scale,
+        "scale_ends": (low, high),
     }
     return Declaration(folder, class_name=class_name, **entry)

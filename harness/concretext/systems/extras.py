@@ -1,15 +1,15 @@
 """Whether the optional packages that a plug-in needs are installed."""
 
-import re
 from collections.abc import Iterable
-from importlib.metadata import distributions
 from importlib.util import find_spec
 
 from concretext.errors import MissingError
 
+MODULES_OF_EXTRA = {"neural": ("peft", "torch", "transformers"), "cluster": ("dask",)}
+
 
 def missing_extras(extras: Iterable[str]) -> list[str]:
-    return [extra for extra in extras if not all(map(_is_installed, _packages(extra)))]
+    return [extra for extra in extras if not all(map(_is_installed, MODULES_OF_EXTRA[extra]))]
 
 
 def install_command(extras: Iterable[str]) -> str:
@@ -24,18 +24,8 @@ def require_extras(name: str, extras: Iterable[str]) -> None:
         )
 
 
-def _packages(extra: str) -> list[str]:
-    """The packages of an extra, by this project's own metadata."""
-    return [
-        found[1]
-        for distribution in distributions(name="concretext")
-        for requirement in distribution.requires or []
-        if (found := re.match(rf"([\w-]+).*extra == .{re.escape(extra)}.$", requirement))
-    ]
-
-
-def _is_installed(package: str) -> bool:
+def _is_installed(module: str) -> bool:
     try:
-        return find_spec(package.replace("-", "_")) is not None
+        return find_spec(module) is not None
     except ImportError:
         return False

@@ -39,7 +39,7 @@ def encode(value: Any, arrays: Arrays) -> Any:
         key = f"array_{len(arrays)}"
         arrays[key] = value
         return {"array": key}
-    raise TypeError(f"a {type(value).__name__}")
+    raise TypeError(f"a value of type {type(value).__name__}")
 
 
 def decode(value: Any, arrays: Mapping[str, NDArray[Any]]) -> Any:
