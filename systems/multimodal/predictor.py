@@ -36,7 +36,7 @@ class Multimodal(PerLanguagePredictor):
         perceptual: str = "both",
         propagation: str = "ridge",
         combination: str = "concatenation",
-        features: str = "lexical,pos,grammatical",
+        features: str = "lexical",
         corpus: str = "text-en",
         syntax: str = "treebanks-en",
         pictures: str = "flickr30k",

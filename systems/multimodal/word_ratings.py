@@ -1,10 +1,12 @@
 """A word's concreteness, regressed on its fused vector."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import lru_cache, partial
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -27,8 +29,8 @@ FORMAT = 1
 NORMS = "brysbaert"
 LINGUISTIC_ONLY = "none"
 BATCH_WORDS = 2000
-FEWEST_TOKENS = 10
-PENALTY = 1.0
+TOO_FEW_TOKENS = 4
+PENALTY = 3
 
 
 @dataclass(frozen=True)
@@ -89,32 +91,35 @@ class WordRater:
 
     def _learn(self, folder: Path) -> None:
         norms = concreteness(NORMS).rescaled().ratings
-        tokens = self._counts.total(norms, ["tokens"])[:, 0]
-        concepts = [
-            self.concept(word) for word, times in zip(norms, tokens, strict=True) if times >= FEWEST_TOKENS
-        ]
-        if not concepts:
-            raise InputError(
-                f"No word of {NORMS} is in the corpus {FEWEST_TOKENS} times. Give more English text."
-            )
+        tokens = dict(zip(norms, self._counts.total(norms, ["tokens"])[:, 0].tolist(), strict=True))
+        # A frequent word's vector is less noisy, so it weighs more.
+        trust = {
+            word: math.log(times / TOO_FEW_TOKENS) for word, times in tokens.items() if times > TOO_FEW_TOKENS
+        }
+        if not trust:
+            raise InputError(f"The corpus has too few of the words in {NORMS}. Give more English text.")
         batches = (
-            (self._vectors(batch), np.array([norms[concept.word] for concept in batch]))
-            for batch in _batches(concepts, "Learning from word norms")
+            (self._vectors(batch), *np.array([(norms[word], trust[word]) for word, _ in batch]).T)
+            for batch in _batches(list(map(self.concept, trust)), "Learning from word norms")
         )
-        mean = np.mean([norms[concept.word] for concept in concepts])
-        learned = {"format": FORMAT, "mean": mean, "weights": ridge(batches, PENALTY).tolist()}
+        weights = ridge(batches, PENALTY * fmean(trust.values()))
+        learned = {
+            "format": FORMAT,
+            "mean": fmean(norms[word] for word in trust),
+            "weights": weights.tolist(),
+        }
         (folder / "ridge.json").write_text(json.dumps(learned), "utf-8")
 
 
 word_rater = lru_cache(maxsize=1)(WordRater)
 
 
-def ridge(batches: Iterable[tuple[Matrix, Matrix]], penalty: float) -> Matrix:
-    """Weights, then a free intercept, from normal equations that are summed a batch at a time."""
+def ridge(batches: Iterable[tuple[Matrix, Matrix, Matrix]], penalty: float) -> Matrix:
+    """Slopes, then a free intercept, from batches of vectors, targets and sample weights."""
     gram, moments = np.zeros((1, 1)), np.zeros(1)
-    for vectors, targets in batches:
-        design = np.column_stack([vectors, np.ones(len(vectors))])
-        gram, moments = gram + design.T @ design, moments + design.T @ targets
+    for vectors, targets, weights in batches:
+        design = np.column_stack([vectors, np.ones(len(vectors))]) * np.sqrt(weights)[:, None]
+        gram, moments = gram + design.T @ design, moments + design.T @ (targets * np.sqrt(weights))
     penalties = np.append(np.full(len(moments) - 1, penalty), 0)
     return np.asarray(np.linalg.solve(gram + np.diag(penalties), moments), float)
 

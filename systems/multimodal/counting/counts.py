@@ -47,7 +47,7 @@ class Counts:
     def total(self, words: Iterable[str], columns: Sequence[str]) -> Integers:
         """A table of words by columns. A word that was never seen has zeros."""
         rows = self.find(words)
-        return self.totals[np.ix_(rows, [COLUMN[name] for name in columns])] * (rows > 0)[:, None]
+        return np.asarray(self.totals[rows][:, [COLUMN[name] for name in columns]] * (rows > 0)[:, None])
 
     def together(self, words: Iterable[str], contexts: Iterable[str]) -> sparse.csr_array:
         """How often each word shares a window with each context word, on either side."""

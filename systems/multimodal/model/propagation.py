@@ -70,7 +70,7 @@ class JohnsJones:
         return self._weighted(self.proximity(concepts), EXPONENTS[1]) @ self._first_step
 
     def _weighted(self, proximity: Matrix, exponent: int) -> Matrix:
-        weights = proximity**exponent
+        weights: Matrix = proximity**exponent
         if self._average:
             totals = weights.sum(axis=1, keepdims=True)
             weights /= np.where(totals > 0, totals, 1)

@@ -12,7 +12,7 @@ from .combination import COMBINATIONS
 from .concepts import Concept
 from .linguistic import FEATURE_CLASSES, LinguisticFeatures
 from .propagation import PROPAGATIONS, Propagation
-from .vectors import Matrix, compact, unit
+from .vectors import Matrix, compact, concatenate, unit
 
 SOURCES = {"mcrae": ["mcrae"], "pictures": ["pictures"], "both": ["mcrae", "pictures"]}
 
@@ -64,7 +64,10 @@ class Space:
         def views(wanted: Sequence[Concept]) -> tuple[Matrix, Matrix]:
             return self.linguistic.vectors(wanted, classes), self.perceptual(wanted, source, propagation)
 
-        combine = COMBINATIONS[combination](*views(concepts))
+        # Concatenation learns nothing from the concepts, whose vectors take a second to compute.
+        combine = (
+            concatenate if combination == "concatenation" else COMBINATIONS[combination](*views(concepts))
+        )
         return lambda wanted: unit(combine(*views(wanted)))
 
     def _propagation(self, name: str) -> Propagation:

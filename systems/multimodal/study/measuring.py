@@ -86,7 +86,7 @@ def closeness(first: Matrix, second: Matrix) -> Matrix:
 
     The rows of LPPL are so nearly parallel that their cosines round to 1, while their distances stay exact.
     """
-    gap = np.square(first - second).sum(axis=1) / 2
+    gap: Matrix = np.square(first - second).sum(axis=1) / 2
     gap[~(first.any(axis=1) & second.any(axis=1))] = 1
     gap[gap < ROUNDING_ERROR] = 0
     return -gap.astype(np.float32).astype(float)  # equal cosines tie, whatever the processor's last bits

@@ -85,9 +85,9 @@ def test_regression_equals_scikit_learns(features, chance, name, library):
 
 
 def test_ridge_in_batches_equals_scikit_learns(chance):
-    vectors, ratings = chance.random((30, 6)), chance.random(30)
-    library = Ridge(2).fit(vectors, ratings)
-    batches = [(vectors[:12], ratings[:12]), (vectors[12:], ratings[12:])]
+    vectors, ratings, weights = chance.random((30, 6)), chance.random(30), chance.random(30)
+    library = Ridge(2).fit(vectors, ratings, weights)
+    batches = [(vectors[rows], ratings[rows], weights[rows]) for rows in (slice(12), slice(12, None))]
     assert_allclose(ridge(batches, 2), [*library.coef_, library.intercept_])
 
 
