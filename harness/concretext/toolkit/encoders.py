@@ -49,14 +49,7 @@ class Encoder:
             raise UsageError(
                 f"The model has layers 0 to {len(states) - 1}, so it cannot give {list(layers)}."
             )
-        targets = [(row, *target) for row, passage in enumerate(batch) for target in passage.targets]
-        rows, items, starts, ends = torch.tensor(targets, device=states[0].device).T
-        lengths = (ends - starts)[:, None]
-        steps = torch.arange(int(lengths.max()), device=rows.device)
-        positions = torch.minimum(starts[:, None] + steps, ends[:, None] - 1)
-        weights = ((steps < lengths) / lengths)[..., None]
-        pooled = [(states[layer][rows[:, None], positions] * weights).sum(dim=1) for layer in layers]
-        return items.tolist(), torch.stack(pooled, dim=1)
+        return pool_targets([states[layer] for layer in layers], batch)
 
     def target_vectors(
         self, texts: Sequence[str], spans: Sequence[Span], layers: Sequence[int] = LAST_LAYER
@@ -69,6 +62,18 @@ class Encoder:
                 vectors[items] = pooled.float().cpu().numpy()
                 advance(len(items))
         return vectors
+
+
+def pool_targets(states: Sequence[torch.Tensor], batch: Sequence[Passage]) -> tuple[list[int], torch.Tensor]:
+    """As `Encoder.pool`, from states already computed: (passages, pieces, width) for each layer."""
+    targets = [(row, *target) for row, passage in enumerate(batch) for target in passage.targets]
+    rows, items, starts, ends = torch.tensor(targets, device=states[0].device).T
+    lengths = (ends - starts)[:, None]
+    steps = torch.arange(int(lengths.max()), device=rows.device)
+    positions = torch.minimum(starts[:, None] + steps, ends[:, None] - 1)
+    weights = ((steps < lengths) / lengths)[..., None]
+    pooled = [(state[rows[:, None], positions] * weights).sum(dim=1) for state in states]
+    return items.tolist(), torch.stack(pooled, dim=1)
 
 
 def load_encoder(name: str, layers: int | None = None, **settings: Any) -> Encoder:
