@@ -10,6 +10,8 @@ from concretext.board.rules import apply_rules, check_times_given
 from concretext.board.submissions import check_submissions, team_files
 from concretext.board.tables import leaderboard_sections
 from concretext.board.times import Times
+from concretext.board.withholding import withhold_distances
+from concretext.errors import UsageError
 from concretext.evaluation.intake import GoldFiles, open_gold
 from concretext.evaluation.results import result_records
 from concretext.evaluation.slices import measure, signature
@@ -18,12 +20,12 @@ from concretext.reports import Report, Section
 from concretext.reports.report import Record, flattened
 from concretext.runs.checking import RunChecker
 from concretext.statistics.bootstrap import Resampling
-from concretext.storage import PathLike
+from concretext.storage import PathLike, bundled
 from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.loading import TaskLike, load_task
 from concretext.tasks.published import published_results
-from concretext.tasks.task import POOLED
+from concretext.tasks.task import POOLED, Task
 
 
 class LeaderboardReport(Leaderboard, Report):
@@ -70,7 +72,7 @@ class LeaderboardReport(Leaderboard, Report):
 
 
 def leaderboard(
-    folder: PathLike,
+    folder: PathLike | None = None,
     *,
     task: TaskLike = DEFAULT_TASK,
     split: str = "test",
@@ -83,11 +85,12 @@ def leaderboard(
     published: bool = False,
     times: TableLike | None = None,
 ) -> LeaderboardReport:
-    """Rank the teams in `folder`, which holds TEAM/ folders or TEAM.zip files.
+    """Rank the teams in `folder`, which holds TEAM/ folders or TEAM.zip files; or else the task's example runs.
 
     A file that is invalid or breaks a rule is listed as unranked. `lang` is for files that state no language.
     """
-    resampling, root, loaded = Resampling(resamples, resample, seed), Path(folder), load_task(task)
+    resampling, loaded = Resampling(resamples, resample, seed), load_task(task)
+    root = _example_runs(loaded) if folder is None else Path(folder)
     check_times_given(loaded.rules, times is not None)
     arrivals = None if times is None else Times(times, root.resolve().name)
     reference = published_results(loaded, split) if published else []
@@ -109,7 +112,16 @@ def leaderboard(
             board.unranked += standings.unranked
             board.p_values[part.language] = standings.p_values
             board.flags += suspicious_runs(part)
+    withhold_distances(loaded, board.results)
     return board
+
+
+def _example_runs(task: Task) -> Path:
+    folder = bundled("submissions") / task.folder.name
+    if task.folder.parent != bundled("gold") or not folder.is_dir():
+        raise UsageError(f"The task {task.name} has no example runs. Name a folder of teams' runs.")
+    log.info("No folder was given, so these are the example runs in %s", folder)
+    return folder
 
 
 def _is_same_file(path: Path, other: object) -> bool:

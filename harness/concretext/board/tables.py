@@ -49,7 +49,7 @@ def _ranking(board: Leaderboard, language: str) -> Section:
     ]
     note = f"By each team's {board.task.rules.counts} {board.task.primary_metric.capitalize()}."
     if board.resampling.resamples:
-        note += f" A new cluster starts with a team that the one above beats (Holm, p < {ALPHA})."
+        note += f" A new cluster starts with a team that a member of the one above beats (Holm, p < {ALPHA})."
     return Section(
         _title("Ranking", language), ["Rank", "Cluster", "Team", "Run", *METRIC_TITLES], rows, note
     )

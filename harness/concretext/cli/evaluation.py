@@ -122,7 +122,10 @@ def compare(
 
 @app.command()
 def leaderboard(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Holds TEAM/ folders of runs, or TEAM.zip files.")],
+    folder: Annotated[
+        Path | None,
+        Argument(metavar="DIR", help="Holds TEAM/ folders or TEAM.zip files. Default: the task's examples."),
+    ] = None,
     task: TaskOption = DEFAULT_TASK,
     split: SplitOption = "test",
     gold: GoldOption = None,
@@ -140,8 +143,9 @@ def leaderboard(
 ) -> None:
     """Score every team's runs and rank the teams."""
     # An earlier leaderboard at the top of the folder may be written again; submissions may not.
+    held = folder.rglob("*") if folder else ()
     submitted = (
-        p for p in folder.rglob("*") if p.parent != folder or p.suffix not in (".html", ".md", ".tex")
+        path for path in held if path.parent != folder or path.suffix not in (".html", ".md", ".tex")
     )
     destination = Output(format, output, protected(task, submitted, gold, [times] if times else None))
     report = concretext.leaderboard(

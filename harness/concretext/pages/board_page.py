@@ -1,6 +1,6 @@
 """The public page of a leaderboard."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,12 +8,11 @@ from markupsafe import Markup
 from matplotlib.colors import to_hex
 
 from concretext.pages.board_plots import SHADES, interval_plot, significance_matrix
-from concretext.pages.board_views import Entry, Subset, entries_by_subset, subset_of, subsets_in
+from concretext.pages.board_views import Entry, Subset, entries_by_subset, subsets_in
 from concretext.pages.downloads import packed_downloads
 from concretext.pages.figures import HUES, page_style
 from concretext.pages.rendering import render_page
 from concretext.progress import track, working
-from concretext.statistics.metrics import MIN_ITEMS
 from concretext.statistics.significance import ALPHA
 
 if TYPE_CHECKING:
@@ -46,10 +45,7 @@ class Language:
         return 0 < len(self.teams) < len(self.views[0].entries)
 
 
-def leaderboard_page(report: "LeaderboardReport") -> str:
-    # The distance on one item, less the run's score for it, is that item's gold rating.
-    safe = [r for r in report.results if r["n"] >= MIN_ITEMS or not subset_of(report.task, r).column]
-    board = replace(report, results=safe)
+def leaderboard_page(board: "LeaderboardReport") -> str:
     subsets, codes = subsets_in(board), board.languages()
     scored = {record["language"] for record in board.results}
     with working("Writing the page"), page_style():
@@ -63,7 +59,6 @@ def leaderboard_page(report: "LeaderboardReport") -> str:
             subsets=subsets,
             languages=[_language(board, code, subsets) for code in codes],
             opening=next((number for number, code in enumerate(codes) if code in scored), 0),
-            too_small=MIN_ITEMS if len(safe) < len(report.results) else None,
             downloads=packed_downloads(board, "leaderboard"),
             shades={meaning: to_hex(shade, keep_alpha=True) for meaning, shade in SHADES.items()},
             hues=len(HUES),

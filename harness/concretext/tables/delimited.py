@@ -44,7 +44,7 @@ def _find_header(lines: list[str], known: Collection[str]) -> tuple[int, str, li
         matches = header_matches(cells, known)
         if separator == " " and matches < len([cell for cell in cells if cell]):
             return (-1,)  # a title that merely mentions a column
-        return matches, matches and len(cells) > 1, -number, len(cells)
+        return matches, matches and len(cells) > 1, -number, separator != " ", len(cells)
 
     return max(candidates, key=merit)
 

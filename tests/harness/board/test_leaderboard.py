@@ -145,3 +145,13 @@ def test_a_copy_of_the_gold_is_flagged_and_not_quoted(toy):
         (["b/r"], True),
     ]
     assert "Perché lemma" not in board.render()
+
+
+def test_no_distance_singles_out_an_item(toy):
+    gold = toy.task / "test_it.tsv"
+    gold.write_bytes(gold.read_bytes().replace(b"\tN\t", b"\tADJ\t", 1))
+    submit(toy, a__r=1)
+    shown = {
+        row["pos"]: (row["spearman"] is not None, row["euclidean"] is not None) for row in rank(toy).results
+    }
+    assert shown == {"all": (True, True), "ADJ": (False, False), "N": (True, False), "V": (True, False)}

@@ -35,6 +35,7 @@ SAVED = {
     "cr": CLEAN.replace("\n", "\r"),
     "no final newline": CLEAN.rstrip(),
     "header case": CLEAN.replace("ID\tTEXT\tSCORE", " id\tText \tscore"),
+    "header spaces": CLEAN.replace("ID\tTEXT\tSCORE", "ID \tTEXT \tSCORE "),
     "title": "Score, by ID and text\n\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n\t\t\n"),
     "trailing separators": CLEAN.replace("\n", "\t\t\n"),
