@@ -11,6 +11,8 @@ WRAPPED_LINE = 40
 CLOSERS = "\"'\u201d\u2019\u00bb)\\]*"
 ENDING = re.compile(rf"(?<![.!?\u2026])[.!?\u2026]+[{CLOSERS}]*(?: |$)")
 UNFINISHED = re.compile(r"(,|\b(the|an?|and|or|of|to|that|il|la|un|una|e|di|da|del|della|che)) $")
+# Soft hyphens, zero-width spaces and terminal colours, which pasted text has inside its words.
+INVISIBLE = re.compile(r"[\u00ad\u200b\ufeff]|\x1b\[[\d;]*m")
 FIRST_CHARACTER = re.compile(r"\w")
 ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|(?i:mr|mrs|ms|dr|prof|st|vs|fig|e\.g|i\.e|cf|sig|sigg|sig\.ra|dott|avv|ing|pag|es))|^\d+)$"
@@ -21,7 +23,7 @@ def sentences(text: IO[str]) -> Iterator[str]:
     """Each sentence, on one line with single spaces. A line break ends one, unless it only wraps it."""
     pending, may_continue, mid_line = "", False, False
     while line := text.readline(MAX_CHARACTERS):
-        words = re.sub(r"\s+", " ", line.replace("\ufeff", ""))
+        words = re.sub(r"\s+", " ", INVISIBLE.sub("", line))
         if not mid_line and not (may_continue and _continues(pending, words.strip())):
             yield from filter(None, [pending.strip()])
             pending = ""

@@ -17,6 +17,7 @@ from concretext.tasks.items import Items
 from concretext.tasks.languages import named_language
 
 UNWRITTEN_SUFFIXES = (".xlsx", ".xls", ".zip", ".json", ".gz")
+STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"))
 
 
 @dataclass(repr=False)
@@ -24,8 +25,6 @@ class RunResult:
     parts: Sequence[Items]
     scores: Sequence[Floats]
     record: Record
-    with_targets: bool = False
-    """Row numbers alone would pass for the ids of the same items in another order; targets expose that."""
 
     def to_frame(self) -> pd.DataFrame:
         """Ids, languages and scores, as `concretext.score` takes them."""
@@ -45,7 +44,7 @@ class RunResult:
                 sep="," if path.suffix.lower() == ".csv" else "\t", index=False, lineterminator="\n"
             )
         content = text.encode()
-        is_stream = path.is_char_device() or path.is_fifo() or path.is_relative_to("/dev")
+        is_stream = path.is_char_device() or path.is_fifo() or path.parent in STREAM_FOLDERS
         write_file(path, content)
         if not is_stream:
             record = self.record | {"run_sha256": hashlib.sha256(content).hexdigest()}
@@ -56,11 +55,16 @@ class RunResult:
 
     def _frame(self, items: Items, scores: Floats) -> pd.DataFrame:
         columns: dict[str, object] = {"id": items.cells("id") or items.ids, "language": items.language}
-        if self.with_targets:
+        if any(map(_needs_targets, self.parts)):
             targets = map(str.strip, items.cells("target") or [])
             columns["target"] = [f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell for cell in targets]
         columns["score"] = scores
         return pd.DataFrame({items.task.column_name(role): cells for role, cells in columns.items()})
+
+
+def _needs_targets(items: Items) -> bool:
+    """Row numbers alone would pass for the ids of a split's items in another order; targets expose that."""
+    return items.cells("id") is None and Path(items.table.name) not in items.task.own_files()
 
 
 def record_path(run: Path) -> Path:

@@ -1,7 +1,6 @@
 """Scoring items with a system."""
 
 import math
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -54,13 +53,12 @@ def run(
         refuse_foreign_folder(Path(save))
         refuse_overwrite(save, [system])
 
-    named = named_language(rules, os.fspath(output)) if output else None
-    split = is_split(rules, items)
-    parts = read_source(rules, items, opened.declaration.languages, lang or (named if split else None))
+    if output and not lang and is_split(rules, items):
+        lang = named_language(rules, Path(output).name)
+    parts = read_source(rules, items, opened.declaration.languages, lang)
     languages = [part.language for part in parts]
     opened.require_languages(languages)
     result = make_run(opened, parts, training_items(opened, rules, train, languages), seed, save)
-    result.with_targets = not split and parts[0].cells("id") is None
     if output is not None:
         result.write(output)
     return result

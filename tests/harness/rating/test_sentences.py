@@ -24,6 +24,7 @@ def split(text):
         (f"{LONG}\n\nabout it", [LONG, "about it"]),
         (f"{LONG}\n{LONG}", [LONG, LONG]),
         (f"{LONG}.\nabout it", [f"{LONG}.", "about it"]),
+        ("A \x1b[32mhyphen\u00adated\x1b[0m\u00a0word", ["A hyphenated word"]),
         ("dog\ncat\n1. Cut it\n", ["dog", "cat", "1. Cut it"]),
     ],
 )
