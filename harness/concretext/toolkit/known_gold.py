@@ -30,14 +30,18 @@ class KnownGold:
 
 
 def known_gold(language: str, also: Iterable[str] = ()) -> KnownGold:
-    """The language's sentences in every split of the bundled tasks that can be had, and `also`."""
-    sentences = list(also)
+    return KnownGold([*also, *gold_sentences(language)])
+
+
+def gold_sentences(language: str) -> list[str]:
+    """The language's sentences in every split of the bundled tasks that can be had."""
+    sentences: list[str] = []
     for settings in sorted(bundled("gold").glob("*/task.toml")):
         task = load_task(settings.parent)
         for split in task.splits:
             with suppress(MissingError):
                 sentences += Gold(task, split)[language].cells("text") or []
-    return KnownGold(sentences)
+    return sentences
 
 
 def _runs(words: tuple[str, ...], length: int) -> Iterator[tuple[str, ...]]:
