@@ -133,3 +133,14 @@ def small_world(small_home, home, monkeypatch):
     for name, resource in resources.items():
         monkeypatch.setitem(catalogue(), name, resource)
     return folder
+
+
+@pytest.fixture(scope="session")
+def shallow_model(tmp_path_factory):
+    """A folder with DistilBERT's real first layer and output head, for tests that make many passes."""
+    from concretext.toolkit.pretrained import load_pretrained
+
+    folder = tmp_path_factory.mktemp("shallow-model")
+    for part in load_pretrained("distilbert/distilbert-base-uncased", "AutoModelForMaskedLM", n_layers=1):
+        part.save_pretrained(folder)
+    return str(folder)

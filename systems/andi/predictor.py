@@ -41,7 +41,7 @@ class Andi(PerLanguagePredictor):
         alpha: float = 500.0,
         features: Names = FEATURES,
         english_models: Names = ENGLISH_MODELS,
-        italian_models: Names = ("google-bert/bert-base-multilingual-cased",),
+        italian_models: Names = ("FacebookAI/xlm-roberta-base",),
         corpus: str | None = None,
         vectors: str | None = None,
         more_vectors: Names = (),
@@ -81,7 +81,7 @@ class Andi(PerLanguagePredictor):
         return np.asarray(scores).clip(*TASK_SCALE)
 
     def language_coverage(self, items: pd.DataFrame, language: str) -> dict[str, float]:
-        coverage = {}
+        coverage: dict[str, float] = {}
         for version, spoken in self._versions(items, language):
             words = tokens(" ".join(version["text"]))
             note = "" if spoken == language else ", in translation"

@@ -19,6 +19,6 @@ def transformer_features(name: str, items: pd.DataFrame, language: str) -> Featu
     """The target's vector: from the last four layers of BERT or an Italian model, otherwise from the last."""
     encoder = _encoder(name)
     is_deep = language == "it" or encoder.model.config.model_type == "bert"
-    layers = LAST_FOUR_LAYERS if is_deep else LAST_LAYER
+    layers = LAST_FOUR_LAYERS[-encoder.model.config.num_hidden_layers :] if is_deep else LAST_LAYER
     vectors = encoder.target_vectors(items["text"].tolist(), target_spans(items), layers)
     return np.asarray(vectors.mean(axis=1), float)

@@ -22,9 +22,9 @@ class CapiscoCentroids(PerLanguagePredictor):
     def __init__(
         self,
         substitutes: int = 50,
-        seed_fraction: float = 0.1,
+        seed_fraction: float = 0.25,
         english_model: str = "google-bert/bert-base-uncased",
-        italian_model: str = "google-bert/bert-base-multilingual-cased",
+        italian_model: str = "FacebookAI/xlm-roberta-large",
         corpus: str | None = None,
         vectors: str | None = None,
     ) -> None:
@@ -46,7 +46,8 @@ class CapiscoCentroids(PerLanguagePredictor):
             items["text"].tolist(), target_spans(items), self.substitutes
         )
         leanings = np.array([(vectors.embed(words) @ axis).mean() for words in found], float)
-        return rescale(leanings, (abstract @ axis, concrete @ axis), TASK_SCALE).clip(*TASK_SCALE)
+        poles = float(abstract @ axis), float(concrete @ axis)
+        return rescale(leanings, poles, TASK_SCALE).clip(*TASK_SCALE)
 
     def language_coverage(self, items: pd.DataFrame, language: str) -> dict[str, float]:
         is_known = word_vectors(language, self.corpus, self.vectors).__contains__

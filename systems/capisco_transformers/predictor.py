@@ -34,7 +34,7 @@ class CapiscoTransformers(PerLanguagePredictor):
         learning_rate: float = 5e-5,
         trained_layers: int = 4,
         english_model: str = "google-bert/bert-base-uncased",
-        italian_model: str = "google-bert/bert-base-multilingual-cased",
+        italian_model: str = "FacebookAI/xlm-roberta-base",
         corpus: str | None = None,
         seed: int = 0,
     ) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -51,7 +52,7 @@ class Regressor:
 
     def train(self, examples: Sequence[Example], epochs: int, learning_rate: float, seed: int) -> None:
         steps = _steps(examples, epochs, np.random.default_rng(seed))
-        self._head["head.bias"].data.fill_(np.mean([example.rating for example in examples]))
+        self._head["head.bias"].data.fill_(fmean(example.rating for example in examples))
         groups = [
             {"params": list(self._body.values()), "lr": learning_rate},
             {"params": list(self._head.values()), "lr": HEAD_LEARNING_RATE, "weight_decay": 0.0},

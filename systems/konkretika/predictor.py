@@ -19,8 +19,8 @@ class Konkretika(PerLanguagePredictor):
     def __init__(
         self,
         coefficient: float = 1.0,
-        seed_fraction: float = 0.1,
-        nearest: int = 10,
+        seed_fraction: float = 0.25,
+        nearest: int = 5,
         corpus: str | None = None,
         vectors: str | None = None,
     ) -> None:

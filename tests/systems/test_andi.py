@@ -36,7 +36,7 @@ def test_translation_keeps_track_of_the_target():
     english = part("english").in_english(
         items("Zzqx, l'acqua e le *mele=mela!", language="it").assign(target="mela")
     )
-    assert english.loc[0].tolist() == ["apple", 5, "zzqx l water e le apple", "en"]
+    assert english.loc[0].tolist() == ["apple", 2, "zzqx water apple", "en"]
 
 
 def test_it_is_ridge_on_standardised_features():

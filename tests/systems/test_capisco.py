@@ -18,7 +18,7 @@ def centroids(**settings):
 
 def transformers(**settings):
     predictor = import_module("concretext.plugins.capisco_transformers.predictor")
-    return predictor.CapiscoTransformers(english_model=MODEL, trained_layers=1, **settings)
+    return predictor.CapiscoTransformers(trained_layers=1, **{"english_model": MODEL} | settings)
 
 
 def test_centroids_rate_the_substitutes_and_not_the_target(tmp_path):
@@ -54,9 +54,9 @@ def test_a_substitute_never_recreates_a_gold_sentence():
     assert likeliest.text not in [child.text for child in system.examples(both, np.ones(2), "en")[2:]]
 
 
-def test_fine_tuning_learns_and_two_fitted_systems_do_not_mix():
+def test_fine_tuning_learns_and_two_fitted_systems_do_not_mix(shallow_model):
     frame, ratings = training("en")
-    settings = {"substitutes": 0, "borrowed": 0, "epochs": 8}
+    settings = {"substitutes": 0, "borrowed": 0, "epochs": 8, "english_model": shallow_model}
     upright = transformers(**settings).fit(frame, ratings)
     inverted = transformers(**settings).fit(frame, 8 - np.array(ratings))
     for system, sign in [(upright, 1), (inverted, -1), (upright, 1)]:

@@ -32,9 +32,9 @@ def nearest_among(
         queries = vectors.embed(block)
         cosines = queries @ candidate_vectors.T
         best = cosines.argmax(axis=1)
-        is_near = queries.any(axis=1)
+        is_near = np.count_nonzero(queries, axis=1) > 0
         doubtful = np.flatnonzero(is_near & (_most_beyond(vectors, queries, cosines.max(axis=1)) >= within))
-        rows = chain.from_iterable(_cosines(vectors, [block[position] for position in doubtful]))
+        rows = chain.from_iterable(_cosines(vectors, [block[position] for position in doubtful.tolist()]))
         for position, row in zip(doubtful, rows, strict=True):
             is_near[position] = np.count_nonzero(row > row[columns[best[position]]]) < within
         nearest += [known[found] if near else None for found, near in zip(best, is_near, strict=True)]

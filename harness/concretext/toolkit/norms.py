@@ -123,7 +123,7 @@ def word_table(
     word_column = WORD_COLUMNS[name][language]
     table = read_table(fetch(name)[0], [word_column, *columns])
     values = np.column_stack([parse_numbers(table.require(column)) for column in columns])
-    complete = np.isfinite(values).all(axis=1).tolist()
+    complete = np.asarray(np.isfinite(values).all(axis=1)).tolist()
     rows = zip(table.require(word_column), values, complete, strict=True)
     return _averaged((normal_form(word), row) for word, row, is_complete in rows if is_complete)
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ class PerLanguagePredictor(Predictor):
 
     def require_range(self, parameter: str, low: float, high: float = np.inf, *, whole: bool = False) -> None:
         value = getattr(self, parameter)
-        if not (isinstance(value, (int, np.integer) if whole else Real) and low <= value <= high):
+        if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
             bounds = f"of {low} or more" if high == np.inf else f"from {low} to {high}"
             raise UsageError(f"{parameter} is {value!r}. Set it to a {'whole ' * whole}number {bounds}.")
 

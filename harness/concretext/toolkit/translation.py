@@ -21,12 +21,13 @@ def dictionary() -> dict[str, list[str]]:
 
 
 def translations(word: str) -> list[str]:
-    """The English for an Italian word in normal form or, failing that, for its lemma.
+    """The English for an Italian word in normal form; failing that, for its lemma or the lemma's other forms.
 
     Most of the dictionary's pairs only repeat a string, so these count only where it offers nothing else.
     """
     entries = dictionary()
-    for form in (word, lemma(word, "it")):
+    base = lemma(word, "it")
+    for form in (word, base, *_forms(home()).get(base, [])):
         if translated := [english for english in entries.get(form, []) if english != form]:
             return translated
     return entries.get(word, [])
@@ -47,6 +48,15 @@ def _for_italian(name: str, _home: Path) -> Norms:
         if rated := [norms.ratings[other] for other in english if other in norms.ratings]:
             ratings[word] = fmean(rated)
     return Norms(f"{name} through muse-it-en", "it", norms.scale, ratings)
+
+
+@cache
+def _forms(_home: Path) -> dict[str, list[str]]:
+    """The dictionary lacks many infinitives, though it has their participles."""
+    forms = defaultdict(list)
+    for word in dictionary():
+        forms[lemma(word, "it")].append(word)
+    return dict(forms)
 
 
 @cache

@@ -39,7 +39,7 @@ class WordVectors:
         self.rows = {normal_form(word): row for row, word in last_to_first}
         self.rows.update((word, row) for row, word in last_to_first)
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: object) -> bool:
         return word in self.rows
 
     def embed(self, words: Sequence[str]) -> Matrix:

@@ -1,0 +1,1 @@
+"""The baseline-1 plug-in."""

@@ -1,0 +1,1 @@
+"""The baseline-2 plug-in."""

@@ -1,0 +1,1 @@
+"""The andi plug-in."""

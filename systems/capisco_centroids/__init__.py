@@ -1,0 +1,1 @@
+"""The capisco-centroids plug-in."""

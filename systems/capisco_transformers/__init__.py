@@ -1,0 +1,1 @@
+"""The capisco-transformers plug-in."""

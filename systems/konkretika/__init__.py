@@ -1,0 +1,1 @@
+"""The konkretika plug-in."""

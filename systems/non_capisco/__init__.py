@@ -1,0 +1,1 @@
+"""The non-capisco plug-in."""
