@@ -148,7 +148,9 @@ def _label(key: str) -> str:
 
 
 def _cell(record: Record, key: str) -> Cell:
-    return f"<{SMALLEST_P}" if key == "shapiro_p" and record.get(key, 1) < SMALLEST_P else record.get(key)
+    if key not in record:
+        return 0 if _figure(key) in record else None
+    return f"<{SMALLEST_P}" if key == "shapiro_p" and record[key] < SMALLEST_P else record.get(key)
 
 
 def _heading(record: Record) -> str:

@@ -1,14 +1,15 @@
 """The three shapes of a ratings table: a row for each rating, each item or each rater."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-
-import numpy as np
+from unicodedata import normalize
 
 from concretext.errors import InputError
 from concretext.organizing.records import digest
 from concretext.progress import log
-from concretext.tables.cells import id_key, parse_numbers, quoted, text_key
+from concretext.runs.faults import spans
+from concretext.tables.cells import id_key, parse_number, quoted, text_key
 from concretext.tables.table import Table, column_key
 from concretext.tasks.task import ITEM_ROLES, Task
 
@@ -59,11 +60,13 @@ def find_shape(task: Task, table: Table, excluded: Collection[str]) -> Shape:
 
     others = _wide_columns(task, table, excluded)
     numeric = {title: cells for title, cells in others.items() if _holds_numbers(cells)}
+    texts = {title: cells for title, cells in others.items() if title not in numeric and any(cells)}
+    if texts:
+        log.warning("%s: no ratings were read from %s.", table.name, spans(list(map(quoted, texts))))
     if raters:
         columns = [RatingColumn(raters, [item] * len(table), cells, item) for item, cells in numeric.items()]
         return Shape(columns, list(numeric))
     columns = [RatingColumn([rater] * len(table), ids, cells, rater) for rater, cells in numeric.items()]
-    texts = {title: cells for title, cells in others.items() if title not in numeric and any(cells)}
     return Shape(columns, ids, descriptions | texts)
 
 
@@ -92,4 +95,5 @@ def _made_ids(columns: Mapping[str, Cells]) -> Cells:
 
 
 def _holds_numbers(cells: Cells) -> bool:
-    return not np.isnan(parse_numbers(list(set(cells)))).all()
+    """Full-width digits count, so that a column of them is refused instead of passed over."""
+    return any(not math.isnan(parse_number(normalize("NFKC", cell))) for cell in set(cells))
