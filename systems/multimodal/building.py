@@ -44,8 +44,7 @@ def load_space(folder: Path) -> Space:
     listed = json.loads((folder / "concepts.json").read_text("utf-8"))
     perceived, others = ([Concept(*entry) for entry in listed[part]] for part in ("perceived", "others"))
     windows, syntax = (Counts.load(folder / f"{name}.npz") for name in ("windows", "syntax"))
-    with np.load(folder / "perceptual.npz") as stored:
-        bases = dict(stored)
+    bases = {source: np.load(folder / f"{source}.npy") for source in SOURCES}
     return Space(LinguisticFeatures(windows, syntax, words_of(perceived + others)), perceived, others, bases)
 
 
@@ -57,9 +56,8 @@ def _build(folder: Path, corpus: str, syntax: str, pictures: str, window: int) -
         nouns = words_of(perceived)
         features = {"mcrae": mcrae, "pictures": PICTURE_READERS[pictures](fetch(pictures), nouns)}
         matrices = {name: feature_matrix(found, nouns) for name, found in features.items()}
-        bases = {
-            source: perceptual_basis([matrices[name] for name in names]) for source, names in SOURCES.items()
-        }
+        for source, names in SOURCES.items():
+            np.save(folder / f"{source}.npy", perceptual_basis([matrices[name] for name in names]))
     tagged = _count(syntax, list(usf.concreteness), window)
     if not tagged.totals[:, COLUMN["tagged"]].any():
         raise InputError(
@@ -69,7 +67,6 @@ def _build(folder: Path, corpus: str, syntax: str, pictures: str, window: int) -
     windows = tagged if corpus == syntax else _count(corpus, nouns + words_of(others), window)
     windows.save(folder / "windows.npz")
     tagged.save(folder / "syntax.npz")
-    np.savez(folder / "perceptual.npz", allow_pickle=False, **bases)
     listed = {"format": FORMAT, "perceived": perceived, "others": others}
     (folder / "concepts.json").write_text(json.dumps(listed), "utf-8")
 

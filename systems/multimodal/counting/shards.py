@@ -47,7 +47,6 @@ def count_corpus(
     described = _digest(FORMAT, asdict(settings))
     default = home() / "checkpoints" / _digest(described, list(map(str, files)))
     folder = Path(default if checkpoints is None else checkpoints).resolve()
-    files = [file for file in files if folder not in file.parents]
     shards = {
         folder / f"{_digest(described, *map(stamp, shard))}.npz": shard
         for shard in _shards(files, shard_bytes)
@@ -72,6 +71,7 @@ def find_files(corpus: PathLike | Iterable[PathLike]) -> list[Path]:
         if not path.exists():
             raise MissingError(f"{name}: no such file or folder. Check its name.")
         files.update(files_under(path) if path.is_dir() else [path])
+    files = {file for file in files if file.suffix != ".npz"}  # checkpoints may be kept among the files
     if not files:
         raise MissingError(f"{corpus}: there are no files to count. Name a corpus's files or their folder.")
     return sorted(files)
