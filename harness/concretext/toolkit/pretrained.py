@@ -32,6 +32,7 @@ def load_pretrained(name: str, kind: str = "AutoModel", **settings: Any) -> tupl
             name,
             **{"dtype": torch.float32, **settings},
             local_files_only=offline,
+            adapter_kwargs={"local_files_only": offline},  # or it asks the hub all the same
             use_safetensors=True,
             output_loading_info=True,
         )
