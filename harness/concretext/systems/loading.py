@@ -47,7 +47,7 @@ def open_system(system: PathLike, plugins: PluginFolders, parameters: Parameters
     registry, folder = Registry(plugins), Path(system)
     is_name = isinstance(system, str) and folder.name == system
     is_saved = (folder / MANIFEST).is_file()
-    if is_name and is_saved and system.lower() in registry.systems:
+    if is_name and is_saved and folder.name.lower() in registry.systems:
         raise UsageError(
             f"{system} is both a system and a saved folder. Write ./{system} for the folder, or rename it."
         )

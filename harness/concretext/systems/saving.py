@@ -89,7 +89,8 @@ def read_system(folder: Path, registry: Registry) -> System:
             f"{folder} needs the plug-in of {name}: give it with --plugins DIR.\n{error}"
         ) from None
     system = System.create(declaration, parameters, seed=0)
-    vars(system.predictor).update(state)
+    for attribute, value in state.items():
+        setattr(system.predictor, attribute, value)
     system.trained_on, system.training = trained_on, training
     return system
 
