@@ -19,7 +19,7 @@ MEMORY_LIMIT_MB = 2048
 OURS = """
 import sys
 from concretext.plugins.multimodal.counting import count_corpus
-count_corpus(sys.argv[1], lemmatise=False)
+count_corpus(sys.argv[1], lemmatise=False).pairs
 """
 NLTK = r"""
 import re, sys

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .lines import numbered_lines
 
-BLOCK_CHARACTERS = 2**21
+BLOCK_CHARACTERS = 2**15  # a block's tokens stay in the processor's cache
 LINE_END = b"\0"
 DOCUMENT_MARKS = ("<doc ", "</doc>")  # WikiExtractor's
 
@@ -30,7 +30,7 @@ def read_blocks(path: Path) -> Iterator[list[bytes]]:
             lines, size = [unfinished_word], 0
         lines.append(line)
         size += len(line)
-    yield tokenise(lines)
+    yield tokenise([*lines, "\n"])
 
 
 def tokenise(lines: list[str]) -> list[bytes]:

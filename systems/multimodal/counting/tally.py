@@ -17,6 +17,7 @@ from .counts import COLUMN, POS_TAGS, UNLISTED, Counts, Integers
 from .grammar import grammatical_contexts
 from .windows import add_windows
 
+BLOCK_TOKENS = 2**20
 BLOCK_TREES = 20_000
 NO_ROW = -1
 
@@ -39,6 +40,7 @@ def count_files(paths: Iterable[Path], settings: Settings) -> Counts:
         else:
             for tokens in read_blocks(path):
                 tally.add_text(tokens)
+    tally.flush_text()
     return tally.counts
 
 
@@ -51,9 +53,16 @@ class Tally:
         self._listed = (settings.contexts or frozenset()) | (settings.words or frozenset())
         self._text_rows = _RowCache(self._text_row)
         self._text_rows[LINE_END] = NO_ROW
+        self._text: list[Integers] = []
 
     def add_text(self, tokens: list[bytes]) -> None:
-        rows = np.fromiter(map(self._text_rows.__getitem__, tokens), np.int64, len(tokens))
+        self._text.append(np.fromiter(map(self._text_rows.__getitem__, tokens), np.int64, len(tokens)))
+        if sum(map(len, self._text)) >= BLOCK_TOKENS:
+            self.flush_text()
+
+    def flush_text(self) -> None:
+        rows = np.concatenate([[NO_ROW], *self._text])
+        self._text.clear()
         is_word = rows != NO_ROW
         self._add_windows(rows[is_word], np.cumsum(~is_word)[is_word], None)
 

@@ -20,7 +20,7 @@ def add_windows(
 
     `rows`, `passages` and `weights` have an entry for each token; `is_context` has one for each row.
     """
-    neighbours = np.zeros(len(rows), np.int64)
+    neighbours = np.zeros(len(rows), np.int32)
     context, listed = is_context[rows], rows > 0
     keys, times = [], []
     for distance in range(1, window):
@@ -39,4 +39,4 @@ def add_windows(
     counts.add_pairs(pairs >> ROW_BITS, pairs & (2**ROW_BITS - 1), pair_times)
     occurrences = 1 if weights is None else weights
     np.add.at(counts.totals[:, COLUMN["tokens"]], rows, occurrences)
-    np.add.at(counts.totals[:, COLUMN["neighbours"]], rows, neighbours * occurrences)
+    np.add.at(counts.totals[:, COLUMN["neighbours"]], rows, neighbours.astype(np.int64) * occurrences)

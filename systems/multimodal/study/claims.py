@@ -50,7 +50,10 @@ Claims = dict[str, list[Evidence]]
 
 
 def verdict(evidence: list[Evidence]) -> str:
-    return {1: "holds", 0: "undecided", -1: "fails"}[min(one.direction() for one in evidence)]
+    directions = {one.direction() for one in evidence}
+    if -1 in directions:
+        return "mixed" if 1 in directions else "fails"
+    return "undecided" if 0 in directions else "holds"
 
 
 def claim_sections(claims: Claims) -> list[Section]:
@@ -63,7 +66,7 @@ def claim_sections(claims: Claims) -> list[Section]:
         for number, (_, evidence) in numbered
         for one in evidence
     ]
-    note = "A claim holds if all its intervals are above their thresholds, and fails if one is all below."
+    note = "Holds: all its intervals are above their thresholds. Fails: some are below. Mixed: some of each."
     return [
         Section("Evidence for the claims", ["Number", "Quantity", "Value", "Threshold"], quantities),
         Section("The paper's claims", ["Number", "Claim", "Verdict"], verdicts, note),
@@ -85,15 +88,17 @@ def concreteness_claims(space: Space, concreteness: Mapping[str, float], resampl
     noun_mean, verb_mean = (
         weighted_mean(one, np.ones_like(one), resampling) for one in (noun_ratings, verb_ratings)
     )
+    shares = {
+        f"USF nouns: {name}": weighted_mean(is_abstract, times[:, 0].astype(float), resampling).estimate()
+        for name, times in tokens.items()
+    }
     return {
-        f'Most noun tokens are more abstract than "{BENCHMARK_NOUN}" (72%)': [
-            Evidence(
-                f"USF nouns: {name}",
-                weighted_mean(is_abstract, times[:, 0].astype(float), resampling).estimate(),
-                0.5,
-            )
-            for name, times in tokens.items()
-        ],
+        **{
+            f'{amount} noun tokens are more abstract than "{BENCHMARK_NOUN}"': [
+                Evidence(name, share, threshold) for name, share in shares.items()
+            ]
+            for amount, threshold in (("Some 72% of", 0.7), ("Most", 0.5))
+        },
         "Nouns are more concrete than verbs (by 1.27)": [
             Evidence("mean noun rating - mean verb rating", (noun_mean - verb_mean).estimate())
         ],

@@ -78,7 +78,7 @@ def draw_figure_2(path: Path, results: Results) -> None:
             )
         axes.axhline(0, color="black", linewidth=0.8)
         axes.set_xticks(range(len(FEATURE_CLASSES)), ["Lexical", "POS-tag", "Grammatical"])
-        axes.set_title(name.capitalize() + ("" if name == "concrete nouns" else " (Johns and Jones)"))
+        axes.set_title(name.capitalize() + ("" if name == "concrete nouns" else " (propagated)"))
     panels[0].set_ylabel("Change in Spearman with USF (95% interval)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(SOURCES))
     _save(figure, path)

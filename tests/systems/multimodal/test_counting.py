@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 from concretext.plugins.multimodal.corpora import text
-from concretext.plugins.multimodal.counting import Counts, count_corpus, shards
+from concretext.plugins.multimodal.counting import Counts, count_corpus, shards, tally
 from concretext.plugins.multimodal.counting.counts import TOTALS
 from joblib import parallel_config
 from nltk.collocations import BigramCollocationFinder
@@ -34,6 +34,7 @@ def contents(counts, contexts=WORDS):
 @pytest.mark.parametrize("window", [2, 5, 8])
 def test_window_counts_equal_nltks(corpus, window, monkeypatch):
     monkeypatch.setattr(text, "BLOCK_CHARACTERS", 300)
+    monkeypatch.setattr(tally, "BLOCK_TOKENS", 200)
     expected = Counter()
     for line in (line for file in corpus.iterdir() for line in file.read_text().splitlines()):
         expected.update(BigramCollocationFinder.from_words(line.split(), window).ngram_fd)
@@ -41,6 +42,12 @@ def test_window_counts_equal_nltks(corpus, window, monkeypatch):
     counts = count_corpus(corpus, window=window, lemmatise=False, shard_bytes=1)
     assert (counts.together(WORDS, WORDS).toarray() == table).all()
     assert (counts.total(WORDS, ["neighbours"])[:, 0] == table.sum(axis=1)).all()
+
+
+def test_no_window_reaches_from_one_file_into_the_next(tmp_path):
+    (tmp_path / "a").write_text("end")
+    (tmp_path / "b").write_text("start")
+    assert count_corpus(tmp_path).pairs.nnz == 0
 
 
 def test_limiting_words_and_contexts_stores_less_and_changes_no_count(corpus):
@@ -114,7 +121,7 @@ def test_a_dask_cluster_gives_the_same_counts_and_errors(corpus, needs):
 
 
 def test_memory_does_not_grow_with_the_corpus(tmp_path, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 20_000)
+    monkeypatch.setattr(tally, "BLOCK_TOKENS", 5000)
     peaks = []
     for lines in (1000, 10_000):
         (tmp_path / "a").write_text((" ".join(WORDS) + "\n") * lines)

@@ -26,7 +26,8 @@ def test_closeness_is_the_cosine_less_one_even_where_cosines_round_to_one():
         ([(0.6, 0.9), (0.7, 0.8)], "holds"),
         ([(0.6, 0.9), (0.4, 0.8)], "undecided"),
         ([(0.6, 0.9), None], "undecided"),
-        ([(0.6, 0.9), (0.1, 0.4)], "fails"),
+        ([(0.6, 0.9), (0.1, 0.4)], "mixed"),
+        ([(0.4, 0.9), (0.1, 0.4)], "fails"),
     ],
 )
 def test_a_verdict_follows_the_weakest_interval(intervals, expected):
@@ -63,7 +64,7 @@ def test_reproduce_measures_every_cell_and_reaches_the_targets(cli, tmp_path, mo
     concrete = {row["model"]: row["usf"] for row in table("Other readings") if row["set"] == "concrete nouns"}
     assert concrete["Lexical"] >= 0.17
     assert concrete["Lexical, RR+Concat"] >= 0.26
-    assert {row["verdict"] for row in table("The paper's claims")} == {"holds", "undecided", "fails"}
+    assert {row["verdict"] for row in table("The paper's claims")} == {"holds", "undecided", "mixed", "fails"}
     assert [path.read_bytes()[1:4] for path in tmp_path.rglob("figure?.png")] == [b"PNG"] * 2
 
 
