@@ -119,7 +119,7 @@ def test_items_may_be_described_by_the_ratings_alone():
         ("rater,item,rating\na,1,\n", "There is no .*rating"),
         ("item,rating\n1,4\n", "It needs RATER, ITEM and RATING"),
         ("rater,age,i1\na,34,4\n", "'age' holds no ratings, name it with --exclude"),
-        ("item,a,b\n1,4,\uff15\n", "line 2: .* is not a rating"),
+        ("item,a,b\n1,4,\uff15\uff0e\uff15\n", "line 2: .* is not a rating"),
         ("item,a,b\n1,4,5\nAverage,4,5\n", "looks like a summary"),
         ("rater,item,text,rating\na,1,cat,4\nb,1,dog,4\n", "differ in TEXT"),
     ],
