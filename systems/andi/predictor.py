@@ -23,7 +23,9 @@ from .transformer import transformer_features
 Names = str | Sequence[str]
 """A list, or one text with commas."""
 
-FEATURES = ("norms", "vectors", "transformers", "translation")
+DEFAULT_FEATURES = ("norms", "vectors", "transformers", "translation")
+# The original's transformers read translated sentences. A word-by-word gloss misleads them, so it is optional.
+FEATURES = (*DEFAULT_FEATURES, "translation-transformers")
 ENGLISH_MODELS = (
     "google-bert/bert-base-uncased",
     "albert/albert-base-v2",
@@ -39,7 +41,7 @@ class Andi(PerLanguagePredictor):
     def __init__(
         self,
         alpha: float = 500.0,
-        features: Names = FEATURES,
+        features: Names = DEFAULT_FEATURES,
         english_models: Names = ENGLISH_MODELS,
         italian_models: Names = ("FacebookAI/xlm-roberta-base",),
         corpus: str | None = None,
@@ -97,7 +99,7 @@ class Andi(PerLanguagePredictor):
         for version, spoken in self._versions(items, language):
             words = Words(version)
             blocks += [table.features(words) for table in self._tables(spoken).values()]
-            if self._uses("transformers"):
+            if self._uses("transformers" if spoken == language else "translation-transformers"):
                 models = _listed(self.english_models if spoken == "en" else self.italian_models)
                 blocks += [transformer_features(name, version, spoken) for name in models]
         if not blocks:
@@ -107,7 +109,8 @@ class Andi(PerLanguagePredictor):
         return np.hstack(blocks)
 
     def _languages(self, language: str) -> list[str]:
-        return [language, "en"] if language == "it" and self._uses("translation") else [language]
+        translates = self._uses("translation") or self._uses("translation-transformers")
+        return [language, "en"] if language == "it" and translates else [language]
 
     def _versions(self, items: pd.DataFrame, language: str) -> Iterator[tuple[pd.DataFrame, str]]:
         for spoken in self._languages(language):

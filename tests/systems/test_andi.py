@@ -49,7 +49,7 @@ def test_it_is_ridge_on_standardised_features():
     assert andi(features="norms").fit(frame, ratings).predict(frame) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("features", ["vectors", "transformers", "transformers, translation"])
+@pytest.mark.parametrize("features", ["vectors", "transformers", "transformers, translation-transformers"])
 def test_each_group_carries_over_to_unrated_words(features, tmp_path):
     lines = [f"{word} {level} 1\n" for *words, level in RATED + UNRATED for word in words]
     (tmp_path / "both.vec").write_text("".join(lines))
