@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MAX_QUOTED = 20
+
 
 class ConcretextError(Exception):
     exit_code = 1
@@ -29,3 +31,10 @@ def unknown_name(kind: str, name: str, choices: Iterable[str]) -> UsageError:
     close = get_close_matches(name.lower(), known, n=1)
     guess = f" Did you mean {close[0]!r}?" if close else ""
     return UsageError(f"There is no {kind} {name!r}.{guess} Choose from: {', '.join(known) or 'none'}.")
+
+
+def quoted(cell: str) -> str:
+    """A cell for a message. Messages get published, so a sentence is cut to its first word."""
+    words = cell.split()
+    start = (words[0] if len(words) > 2 else cell)[:MAX_QUOTED]
+    return repr(cell if start == cell else f"{start}...")

@@ -1,6 +1,5 @@
 """The task's rules: which valid runs stand, and under which names."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from concretext.board.submissions import Submission
 from concretext.board.times import Times
 from concretext.errors import UsageError
 from concretext.runs.run import Run, gather_runs
+from concretext.tables.cells import natural_key
 from concretext.tasks.task import Rules, Task
 
 NO_TIME = datetime.max.replace(tzinfo=UTC)
@@ -71,11 +71,8 @@ def apply_rules(task: Task, submissions: Sequence[Submission], times: Times | No
 def _in_order(submissions: Sequence[Submission], times: Times | None) -> list[tuple[datetime, Submission]]:
     """By time, then by name with run2 before run10."""
 
-    def natural(name: str) -> list[str]:
-        return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]
-
     timed = [((times and times.of(one.checked.file, one.team)) or NO_TIME, one) for one in submissions]
-    return sorted(timed, key=lambda entry: (entry[0], natural(entry[1].checked.file)))
+    return sorted(timed, key=lambda entry: (entry[0], natural_key(entry[1].checked.file)))
 
 
 def _lateness(rules: Rules, moment: datetime) -> str | None:

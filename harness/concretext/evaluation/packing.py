@@ -45,6 +45,6 @@ def pack(
             for language, scores in run.scores.items():
                 # ZipInfo's fixed date makes the same runs give the same bytes.
                 member = zipfile.ZipInfo(f"{stem}_{language.upper()}.tsv")
-                archive.writestr(member, format_run([(items[language], scores)]), zipfile.ZIP_DEFLATED)
+                archive.writestr(member, format_run(items[language], scores), zipfile.ZIP_DEFLATED)
     write_file(output, content.getvalue())
     return archive.namelist()

@@ -149,7 +149,7 @@ def _without_test_items(rows: list[int], items: Items, test: Items, keep: Sequen
 def _example_run(items: Items) -> str:
     generator, scale = random.Random(0), items.task.scale
     scores = (float(f"{generator.uniform(scale.low, scale.high):.3g}") for _ in items.ids)
-    return format_run([(items, (min(max(score, scale.low), scale.high) for score in scores))])
+    return format_run(items, (min(max(score, scale.low), scale.high) for score in scores))
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Ways in which a kit could give away test ratings."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from concretext.errors import InputError, UsageError
 from concretext.organizing.layout import COUNT, SD, SOURCE_ID
 from concretext.statistics.metrics import Floats
 from concretext.statistics.ranks import Ranker
-from concretext.tables.cells import parse_numbers
+from concretext.tables.cells import natural_key, parse_numbers
 from concretext.tables.table import column_key
 from concretext.tasks.items import Items
 from concretext.tasks.task import Task
@@ -22,8 +21,7 @@ FEWEST_ITEMS = 8
 
 def in_id_order(ids: Sequence[str]) -> list[int]:
     """The rows, sorted as a person would sort their ids: s2 before s10."""
-    keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), key) for key in ids]
-    return sorted(range(len(ids)), key=keys.__getitem__)
+    return sorted(range(len(ids)), key=lambda row: natural_key(ids[row]))
 
 
 def follows_ratings(ids: Sequence[str], items: Items) -> bool:

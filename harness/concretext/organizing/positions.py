@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from concretext.errors import quoted
 from concretext.organizing.findings import Finding
-from concretext.tables.cells import id_key, quoted
+from concretext.tables.cells import id_key
 from concretext.tasks.items import Items
 from concretext.toolkit.words import lemma, normal_form, tokens
 

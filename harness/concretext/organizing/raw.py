@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from concretext.errors import InputError, UsageError, unknown_name
+from concretext.errors import InputError, UsageError, quoted, unknown_name
 from concretext.organizing.shapes import SHAPES, RatingColumn, Shape, find_shape, known_columns
-from concretext.tables.cells import id_key, parse_number, quoted, text_key
+from concretext.tables.cells import id_key, parse_number, text_key
 from concretext.tables.reading import TableLike, read_table
 from concretext.tables.table import Table
 from concretext.tasks.languages import declared_languages, how_to_name_language

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
-from concretext.errors import InputError
+from concretext.errors import InputError, quoted
 from concretext.organizing.records import digest
 from concretext.progress import log
 from concretext.runs.faults import spans
-from concretext.tables.cells import id_key, parse_number, quoted, text_key
+from concretext.tables.cells import id_key, parse_number, text_key
 from concretext.tables.table import Table, column_key
 from concretext.tasks.task import ITEM_ROLES, Task
 

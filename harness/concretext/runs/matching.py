@@ -7,8 +7,9 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
+from concretext.errors import quoted
 from concretext.runs.faults import Fault, row_faults, spans
-from concretext.tables.cells import id_key, id_keys, quoted, text_key
+from concretext.tables.cells import id_key, id_keys, text_key
 from concretext.tables.table import Table
 from concretext.tasks.items import Items
 from concretext.tasks.task import ITEM_ROLES

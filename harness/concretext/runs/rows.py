@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from concretext.errors import quoted
 from concretext.runs.faults import Fault, row_faults
 from concretext.runs.schema import column_violations, run_schema
 from concretext.statistics.metrics import Floats
-from concretext.tables.cells import parse_numbers, quoted
+from concretext.tables.cells import parse_numbers
 from concretext.tables.reading import OVERFULL_CAUSE, OVERFULL_REMEDY
 from concretext.tables.table import Table, header_matches
 from concretext.tasks.task import Scale, Task

@@ -4,17 +4,14 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from concretext.errors import InputError, unknown_name
 from concretext.resources import catalogue
 from concretext.schemas import read_settings
 from concretext.systems.extras import MODULES_OF_EXTRA
-
-if TYPE_CHECKING:
-    from concretext.tasks.task import Scale
+from concretext.tasks.task import Scale
 
 SETTINGS_FILE = "system.toml"
 SCHEMA = json.loads(Path(__file__).with_name("system.schema.json").read_bytes())
@@ -30,7 +27,7 @@ class Declaration:
     class_name: str
     summary: str
     languages: Sequence[str]
-    scale_ends: Sequence[float]
+    scale: Scale
     citation: str = ""
     extras: Sequence[str] = ()
     resources: Sequence[str] = ()
@@ -40,13 +37,7 @@ class Declaration:
     default_for_rate: bool = False
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
-    @cached_property
-    def scale(self) -> "Scale":
-        from concretext.tasks.task import Scale  # which loads numpy, and a listing should not
-
-        return Scale(*self.scale_ends)
-
-    def scale_within(self, task_scale: "Scale") -> "Scale":
+    def scale_within(self, task_scale: Scale) -> Scale:
         """The scale of its runs: the task's, unless it keeps its own and that fits inside."""
         fits = task_scale.low <= self.scale.low and self.scale.high <= task_scale.high
         return self.scale if self.keep_scale and fits else task_scale
@@ -88,6 +79,6 @@ def _declaration(folder: Path, entry: dict[str, Any]) -> Declaration:
     entry |= {
         "name": entry["name"].lower(),
         "languages": [language.lower() for language in entry["languages"]],
-        "scale_ends": (low, high),
+        "scale": Scale(low, high),
     }
     return Declaration(folder, class_name=class_name, **entry)

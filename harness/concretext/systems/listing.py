@@ -58,7 +58,7 @@ def _record(declared: Declaration) -> Record:
         "languages": list(declared.languages),
         "state": f"needs {install_command(missing)}" if missing else "ready",
         "must_fit": declared.must_fit,
-        "scale": list(declared.scale_ends),
+        "scale": [declared.scale.low, declared.scale.high],
         "extras": list(declared.extras),
         "resources": list(declared.resources),
         "training_data": declared.training_data,

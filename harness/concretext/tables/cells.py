@@ -9,8 +9,6 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_QUOTED = 20
-
 
 def parse_number(cell: str) -> float:
     """The cell's finite value, with a decimal point or comma; otherwise NaN."""
@@ -46,8 +44,6 @@ def text_key(cell: str) -> str:
     return re.sub(r"\W+", "", unicodedata.normalize("NFKC", cell).casefold()) or cell.strip()
 
 
-def quoted(cell: str) -> str:
-    """A cell for a message. Messages get published, so a sentence is cut to its first word."""
-    words = cell.split()
-    start = (words[0] if len(words) > 2 else cell)[:MAX_QUOTED]
-    return repr(cell if start == cell else f"{start}...")
+def natural_key(name: str) -> str:
+    """Sorts as a person would: run2 before run10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from concretext.errors import InputError
-from concretext.tables.cells import quoted
+from concretext.errors import InputError, quoted
 from concretext.tables.sources import MAX_ROWS, past_limit
 
 MAX_CELLS = 50_000_000

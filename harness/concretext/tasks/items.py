@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from concretext.errors import InputError, MissingError
-from concretext.tables.cells import id_keys, parse_numbers, quoted, text_key
+from concretext.errors import InputError, MissingError, quoted
+from concretext.tables.cells import id_keys, parse_numbers, text_key
 from concretext.tables.table import Table
 from concretext.tasks.task import POOLED, Task
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from concretext.errors import InputError, unknown_name
-from concretext.tables.cells import quoted
+from concretext.errors import InputError, quoted, unknown_name
 from concretext.tables.table import Table
 from concretext.tasks.task import Task
 
