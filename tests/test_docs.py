@@ -19,7 +19,8 @@ def commands(page):
 
 @pytest.mark.parametrize("page", sorted(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_commands_run(page, tmp_path):
-    shutil.copytree(ROOT / "submissions", tmp_path / "submissions")
+    if "submissions/sample" in commands(page):
+        shutil.copytree(ROOT / "submissions", tmp_path / "submissions")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     finished = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", commands(page)],

@@ -31,7 +31,7 @@ def describe_run(system: System, parts: Sequence[Items], seed: int) -> Record:
         "plugin_sha256": _folder_hash(declared.folder),
         "parameters": _portable(parameters),
         "seed": _portable(parameters.get("seed", seed)),
-        "scale": list(declared.scale_ends),
+        "scale": [declared.scale.low, declared.scale.high],
         "resources": {name: resources.fingerprint(name) for name in present},
         "task": task.name,
         "run_scale": list(astuple(declared.scale_within(task.scale))),
