@@ -24,7 +24,7 @@ Names = str | Sequence[str]
 """A list, or one text with commas."""
 
 DEFAULT_FEATURES = ("norms", "vectors", "transformers", "translation")
-# The original's transformers read translated sentences. A word-by-word gloss misleads them, so it is optional.
+# The original's transformers read translated sentences. A word-by-word gloss misleads them.
 FEATURES = (*DEFAULT_FEATURES, "translation-transformers")
 ENGLISH_MODELS = (
     "google-bert/bert-base-uncased",
