@@ -1,10 +1,13 @@
 """Time whole processes against each other in one run."""
 
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 Command = Sequence[object]
 
@@ -33,11 +36,14 @@ def python(code: str, *arguments: object) -> Command:
     return sys.executable, "-c", code, *arguments
 
 
-def measure(command: Command, repeats: int = 5) -> Timing:
-    """The median time and the peak memory. A command that takes long runs only once."""
-    timings = [_once(command)]
+def measure(command: Command, repeats: int = 5, folder: Path | None = None) -> Timing:
+    """The median time and the peak memory. A command that takes long runs only once.
+
+    With `folder`, each repeat starts in a new copy of it.
+    """
+    timings = [_once(command, folder)]
     if timings[0].seconds < LONG_SECONDS:
-        timings += [_once(command) for _ in range(repeats - 1)]
+        timings += [_once(command, folder) for _ in range(repeats - 1)]
     return Timing(statistics.median(t.seconds for t in timings), max(t.megabytes for t in timings))
 
 
@@ -47,8 +53,11 @@ def report(job: str, ours: Timing, peer_name: str, peer: Timing, target: float |
     print(f"{job}: {ours} | {peer_name}: {peer} | {ratio:.1f}x{verdict}", flush=True)
 
 
-def _once(command: Command) -> Timing:
-    finished = subprocess.run([*map(str, python(LAUNCHER, *command))], capture_output=True, text=True)
+def _once(command: Command, folder: Path | None) -> Timing:
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = folder and shutil.copytree(folder, Path(scratch, "copy"))
+        arguments = list(map(str, python(LAUNCHER, *command)))
+        finished = subprocess.run(arguments, cwd=copy, capture_output=True, text=True)
     if finished.returncode:
         sys.exit(f"{command} failed:\n{finished.stderr}")
     seconds, peak = map(float, finished.stdout.split())

@@ -1,5 +1,6 @@
 """Where things are kept, and writing that an interruption cannot corrupt."""
 
+import errno
 import hashlib
 import json
 import os
@@ -36,7 +37,9 @@ def file_hash(path: Path) -> str:
 
 
 def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    if Path(output).exists() and any(Path(path).exists() and Path(path).samefile(output) for path in inputs):
+    target = Path(output)
+    is_stored = target.is_file() or target.is_dir()
+    if is_stored and any(Path(path).exists() and target.samefile(path) for path in inputs):
         raise UsageError(f"{output} is an input or a gold file. Choose another output name.")
 
 
@@ -47,7 +50,12 @@ def staged(destination: Path) -> Iterator[Path]:
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=_staging_prefix(destination), dir=destination.parent) as folder:
         draft = Path(folder) / destination.name
-        yield draft
+        try:
+            yield draft
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+                error.filename = str(destination)
+            raise
         draft.replace(destination)
 
 

@@ -85,7 +85,7 @@ def leaderboard(
     published: bool = False,
     times: TableLike | None = None,
 ) -> LeaderboardReport:
-    """Rank the teams in `folder`, which holds TEAM/ folders or TEAM.zip files; or else the task's example runs.
+    """Rank the teams in `folder`, which holds TEAM/ folders or TEAM.zip files (default: the examples).
 
     A file that is invalid or breaks a rule is listed as unranked. `lang` is for files that state no language.
     """

@@ -9,7 +9,7 @@ from concretext.board.submissions import Submission
 from concretext.board.times import Times
 from concretext.errors import UsageError
 from concretext.runs.run import Run, gather_runs
-from concretext.tables.cells import natural_key
+from concretext.tables.cells import name_key, natural_key
 from concretext.tasks.task import Rules, Task
 
 NO_TIME = datetime.max.replace(tzinfo=UTC)
@@ -84,7 +84,7 @@ def _lateness(rules: Rules, moment: datetime) -> str | None:
 
 
 def _named(teams: dict[str, list[Submission]], names: Sequence[str]) -> list[str]:
-    return [team for name in names for team in teams if team.casefold() == name.strip().casefold()]
+    return [team for name in names for team in teams if name_key(team) == name_key(name)]
 
 
 def _anonymise(task: Task, submissions: list[Submission], alias: str) -> None:

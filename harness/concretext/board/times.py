@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from concretext.errors import InputError
+from concretext.tables.cells import name_key
 from concretext.tables.reading import TableLike, read_table
 from concretext.tasks.loading import parse_moment
 
@@ -40,4 +41,4 @@ class Times:
 
 
 def _key(file: str) -> str:
-    return str(PurePosixPath(file.strip().replace("\\", "/"))).casefold()
+    return name_key(str(PurePosixPath(file.strip().replace("\\", "/"))))

@@ -1,6 +1,7 @@
 """The command line: a thin shell over the Python API. Commands import what they need when they run."""
 
 import logging
+import signal
 import sys
 
 import typer
@@ -43,6 +44,8 @@ def main(arguments: list[str] | None = None) -> None:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
+    # Being terminated unwinds like Ctrl-C, so that half-written drafts are removed.
+    on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(arguments, prog_name="concretext")
     except ConcretextError as error:
@@ -52,6 +55,7 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         _fail("Out of memory. Use a smaller input, or fewer resamples.", 1)
     finally:
+        signal.signal(signal.SIGTERM, on_terminate)
         log.removeHandler(handler)
         log.propagate = True
 

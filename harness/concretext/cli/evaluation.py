@@ -33,7 +33,7 @@ def protected(task: str, *files: Iterable[Path] | None) -> Iterable[Path]:
     """The files that a command reads. Lazy, since it matters only if the output exists."""
     from concretext.tasks.loading import load_task
 
-    yield from load_task(task).own_files()
+    yield from load_task(task).protected_files()
     for group in files:
         yield from group or ()
 

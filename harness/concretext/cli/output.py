@@ -4,11 +4,12 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from concretext.errors import unknown_name
+from concretext.errors import UsageError, unknown_name
 from concretext.reports import FORMATS, Report
 from concretext.storage import PathLike, refuse_overwrite, write_file
 
 FORMAT_OF_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
+UNWRITTEN_SUFFIXES = (".xlsx", ".xls", ".pdf", ".docx", ".png", ".zip", ".gz")
 
 
 class Output:
@@ -19,6 +20,8 @@ class Output:
         self.path = path
         if self.format not in FORMATS:
             raise unknown_name("format", self.format, FORMATS)
+        if path and path.suffix.lower() in UNWRITTEN_SUFFIXES:
+            raise UsageError(f"No report is {path.suffix}. Use {', '.join(FORMAT_OF_SUFFIX)}.")
         if path:
             refuse_overwrite(path, inputs)
 

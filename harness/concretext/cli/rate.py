@@ -60,7 +60,8 @@ def rate(
     if text and Path(text).suffix and os.path.isfile(text):  # noqa: PTH113  # pathlib raises on long text
         raise UsageError(f"{text} is a file. To rate what it holds, write --file before its name.")
     view = (format or FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")).lower()
-    inputs = protected(task, [file] if file else None, Path(system or "").glob("saved-*"))
+    read = Path("/dev/stdin") if file == Path("-") else file
+    inputs = protected(task, [read] if read else None, Path(system or "").glob("saved-*"))
     destination = Output("table" if view == "text" else view, output, inputs)
     stream = concretext.rate_stream(
         sys.stdin.buffer if file == Path("-") else file or text or "", lang, system,

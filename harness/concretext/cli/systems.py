@@ -18,6 +18,7 @@ from concretext.cli.options import (
     TaskOption,
 )
 from concretext.cli.output import Output
+from concretext.errors import UsageError
 from concretext.progress import log
 from concretext.statistics import DEFAULT_RESAMPLES
 from concretext.systems.parameters import parse_settings
@@ -115,6 +116,8 @@ def crossval(
     output: OutputOption = None,
 ) -> None:
     """Measure a system on rated items, by cross-validation."""
+    if run and output and run.resolve() == output.resolve():
+        raise UsageError("--run and -o name the same file. Give the scores and the report one each.")
     destination = Output(format, output, protected(task, map(Path, files), Path(system).glob("saved-*")))
     report = concretext.crossval(
         system, files, task=task, lang=lang, folds=folds, parameters=parse_settings(settings),

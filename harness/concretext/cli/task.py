@@ -77,7 +77,7 @@ def aggregate(
     """Turn raw ratings into gold, and report their reliability."""
     destination = Output(format, None)
     report = concretext.aggregate(
-        ratings, output, task=task, items=items, lang=lang, exclude=exclude or (),
+        ratings, output, task=task, items=items, lang=lang, exclude=exclude,
         min_ratings=min_ratings, resamples=resamples, seed=seed,
     )  # fmt: skip
     destination.show(report)

@@ -29,7 +29,7 @@ def pack(
     if Path(output).suffix.lower() != ".zip":
         raise UsageError(f"{output} does not end in .zip. Name the archive after your team, as in TEAM.zip.")
     items, checked = check_runs(runs, task, split, gold, lang, clip)
-    inputs = [*(source for _, source in named_sources(runs)), *listed(gold), *items.task.own_files()]
+    inputs = [*(source for _, source in named_sources(runs)), *listed(gold), *items.task.protected_files()]
     refuse_overwrite(output, [source for source in inputs if isinstance(source, str | os.PathLike)])
     gathered = valid_runs(items, checked)
 

@@ -12,23 +12,25 @@ from concretext.evaluation.intake import GoldFiles
 from concretext.organizing import pooling
 from concretext.organizing.agreement import judge_raters
 from concretext.organizing.findings import Finding, finding_records, findings_section
-from concretext.organizing.layout import RAW_FOLDER, raw_files
+from concretext.organizing.layout import TEST, raw_files
 from concretext.organizing.ratings import Ratings
 from concretext.organizing.raw import RawRatings, read_raw
 from concretext.organizing.records import write_record
 from concretext.organizing.reliability import split_half_reliability
+from concretext.organizing.splitting import changed_since_release
 from concretext.progress import log, working
 from concretext.reports import Estimate, Report, Section
 from concretext.reports.report import Record
 from concretext.statistics.bootstrap import Resampling
 from concretext.storage import PathLike, file_hash, refuse_overwrite, write_file
+from concretext.tables.cells import id_key
 from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.gold import listed, read_items
 from concretext.tasks.items import Items
 from concretext.tasks.languages import checked_language
 from concretext.tasks.loading import TaskLike, load_task
-from concretext.tasks.task import POOLED, Task
+from concretext.tasks.task import POOLED, RAW_FOLDER, Task
 
 FEWEST_RATINGS = 3
 
@@ -75,18 +77,20 @@ def aggregate(
     task: TaskLike = DEFAULT_TASK,
     items: GoldFiles = None,
     lang: str | None = None,
-    exclude: str | Sequence[str] = (),
+    exclude: str | Sequence[str] | None = None,
     min_ratings: int | None = None,
     resamples: int = Resampling.resamples,
     seed: int = Resampling.seed,
 ) -> AggregationReport:
     """Write each item's mean, SD and count to `output` or the task's pool, and report on the raters.
 
-    `ratings` and `items` default to the task's files raw/ratings* and raw/items*.
+    `ratings` and `items` default to the task's files raw/ratings* and raw/items*. `exclude` defaults to
+    what it was when this gold was last written.
     """
     task = load_task(task)
     language = checked_language(task, lang)
-    excluded: list[str] = listed(exclude)
+    earlier = pooling.earlier_exclusions(task, language, output) if exclude is None else exclude
+    excluded: list[str] = [name for name in listed(earlier) if name]
     report = AggregationReport(task, Resampling(resamples, seed=seed))
     sources: list[TableLike] = listed(ratings) or [*raw_files(task, "ratings", language)]
     if not sources:
@@ -99,7 +103,7 @@ def aggregate(
     if output and not language and len(found) > 1:
         raise UsageError("The ratings are in several languages. Choose one with --lang, or leave out -o.")
 
-    golds = {}
+    golds, exclusions = {}, {}
     for code in [language] if language else found:
         raw, path = found[code], pooling.gold_path(task, code, output)
         known = _items(raw, code, listed(items))
@@ -108,6 +112,7 @@ def aggregate(
         if not len(given.values):
             raise InputError(f"There is no {code!r} rating. Check the files, and any --exclude.")
         golds[path] = pooling.format_gold(known, given)
+        exclusions[path] = [name for name in excluded if id_key(name) in raw.names]
         inputs = [*sources, *listed(items), *raw_files(task, "items")]
         refuse_overwrite(path, [source for source in inputs if isinstance(source, str | os.PathLike)])
         pooling.refuse_loss(task, path, golds[path])
@@ -127,7 +132,9 @@ def aggregate(
         raise UsageError("In [splits.pool], two languages share a file. Give each its own.")
     for path, content in golds.items():
         write_file(path, content)
-        write_record(pooling.record_path(path), {"sha256": file_hash(path), "excluded": excluded})
+        write_record(pooling.record_path(path), {"sha256": file_hash(path), "excluded": exclusions[path]})
+    stale = "Runs are still scored on the released ratings. To use these, run `task release --refresh`."
+    report.findings += [Finding(code, "released", [TEST], stale) for code in changed_since_release(task)]
     return report
 
 

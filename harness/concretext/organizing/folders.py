@@ -34,7 +34,7 @@ def is_free(path: Path) -> bool:
 
 
 def taken(path: Path) -> UsageError:
-    return UsageError(f"{path} is already there, with other contents. Delete it, or choose another name.")
+    return UsageError(f"{path} is already there, with other contents. Choose another name.")
 
 
 def write_new(destination: Path, files: Files) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from concretext.errors import UsageError
 from concretext.tasks.languages import split_name
 from concretext.tasks.loading import TaskLike, load_task
-from concretext.tasks.task import Task
+from concretext.tasks.task import RAW_FOLDER, Task
 
 POOL, TRIAL, TEST = "pool", "trial", "test"
 """The pool is the split that holds all rated items until `release` divides them."""
@@ -14,8 +14,6 @@ PUBLIC_SPLITS = (TRIAL, "train", "dev")
 SD, COUNT = "SD", "N"
 SOURCE_ID = "SOURCE_ID"
 """In a released split, the id that an item has in the pool and in the raw files."""
-
-RAW_FOLDER, GOLD_FOLDER = "raw", "gold"
 
 
 def file_name(stem: str, language: str) -> str:

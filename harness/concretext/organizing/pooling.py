@@ -10,6 +10,7 @@ from concretext.organizing.ratings import Ratings
 from concretext.organizing.raw import RawRatings
 from concretext.organizing.records import read_record
 from concretext.organizing.shapes import ITEM_NAMES
+from concretext.progress import log
 from concretext.runs.checking import RECORD_SUFFIX
 from concretext.runs.faults import spans
 from concretext.storage import PathLike, file_hash
@@ -78,6 +79,17 @@ def gold_path(task: Task, language: str, output: PathLike | None) -> Path:
 
 def record_path(gold: Path) -> Path:
     return gold.with_name(gold.name + RECORD_SUFFIX)
+
+
+def earlier_exclusions(task: Task, language: str | None, output: PathLike | None) -> list[str]:
+    pool = task.splits.get(declared_split(task, POOL) or "", {})
+    paths = (
+        [Path(output)] if output else [file.path for code, file in pool.items() if language in (None, code)]
+    )
+    names = sorted({name for path in paths for name in read_record(record_path(path)).get("excluded", [])})
+    if names:
+        log.info('Leaving out %s, as before. To take everyone in, pass --exclude "".', ", ".join(names))
+    return names
 
 
 def refuse_loss(task: Task, path: Path, content: str) -> None:

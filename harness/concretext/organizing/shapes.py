@@ -5,11 +5,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
+import numpy as np
+
 from concretext.errors import InputError, quoted
 from concretext.organizing.records import digest
 from concretext.progress import log
 from concretext.runs.faults import spans
-from concretext.tables.cells import id_key, parse_number, text_key
+from concretext.tables.cells import id_key, parse_number, parse_numbers, text_key
 from concretext.tables.table import Table, column_key
 from concretext.tasks.task import ITEM_ROLES, Task
 
@@ -19,6 +21,8 @@ ITEM_NAMES = ["item", "item_id", "itemid", "stimulus"]
 RATING_NAMES = ["rating", "score", "response", "value", "judgment", "judgement"]
 SUMMARIES = {"mean", "avg", "average", "median", "total", "sum", "std", "stdev", "count"}
 BESIDE_A_SUMMARY = {"sd", "n", "min", "max"}  # on their own, these may well be raters
+FEWEST_TO_TELL_A_MEAN = 5
+MEAN_ROUNDING = 0.01  # of the scale
 ROW_NUMBERS = {"", "unnamed:_0"}
 SHAPES = "RATER, ITEM and RATING; or ITEM and a column for each rater; or RATER and a column for each item"
 
@@ -63,6 +67,7 @@ def find_shape(task: Task, table: Table, excluded: Collection[str]) -> Shape:
     texts = {title: cells for title, cells in others.items() if title not in numeric and any(cells)}
     if texts:
         log.warning("%s: no ratings were read from %s.", table.name, spans(list(map(quoted, texts))))
+    _refuse_hidden_mean(task, table, numeric)
     if raters:
         columns = [RatingColumn(raters, [item] * len(table), cells, item) for item, cells in numeric.items()]
         return Shape(columns, list(numeric))
@@ -85,6 +90,19 @@ def _wide_columns(task: Task, table: Table, excluded: Collection[str]) -> dict[s
     roles = {*map(column_key, [*known_columns(task), *skipped]), *ROW_NUMBERS}
     titles = [title for title, key in keys.items() if key not in roles and id_key(title) not in excluded]
     return {title: table.require(title) for title in titles}
+
+
+def _refuse_hidden_mean(task: Task, table: Table, columns: Mapping[str, Cells]) -> None:
+    """A spreadsheet's mean may be headed in any language, so it is also recognised by its values."""
+    if min(len(columns), len(table)) < FEWEST_TO_TELL_A_MEAN:
+        return
+    values = np.ma.masked_invalid([parse_numbers(cells) for cells in columns.values()])
+    rounding = MEAN_ROUNDING * (task.scale.high - task.scale.low)
+    places = [f"the column {quoted(title)}" for title in columns], [f"line {line}" for line in table.lines]
+    for series, names in zip((values, values.T), places, strict=True):
+        errors = abs(series - series.mean(axis=0)).filled(np.inf).max(axis=1)
+        if len(means := np.flatnonzero(errors <= rounding)) == 1:
+            raise InputError(f"{table.name}: {names[means[0]]} is the mean of the others. Delete it.")
 
 
 def _made_ids(columns: Mapping[str, Cells]) -> Cells:

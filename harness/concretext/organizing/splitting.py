@@ -12,7 +12,7 @@ from concretext.evaluation.intake import GoldFiles
 from concretext.organizing.drawing import Draw, draw_splits, renumbered
 from concretext.organizing.folders import holds
 from concretext.organizing.identity import source_ids
-from concretext.organizing.layout import GOLD_FOLDER, POOL, TEST, TRIAL, declared_split, file_name
+from concretext.organizing.layout import POOL, TEST, TRIAL, declared_split, file_name
 from concretext.organizing.records import digest, read_record, write_record
 from concretext.progress import log
 from concretext.runs.faults import spans
@@ -21,7 +21,7 @@ from concretext.tables.sources import read_text
 from concretext.tables.writing import format_tsv
 from concretext.tasks.gold import Gold, listed
 from concretext.tasks.items import Items
-from concretext.tasks.task import Task
+from concretext.tasks.task import GOLD_FOLDER, Task
 
 RECORD = Path(GOLD_FOLDER, "release.json")
 START_AGAIN = f"If no kit has gone out, delete {RECORD} and the trial and test files to draw a new split."
@@ -47,7 +47,7 @@ class Splitter:
             raise UsageError(f"The split was drawn with {options}, and it stands. {START_AGAIN}")
         pools = self._pools(files)
         for language, pool in pools.items():
-            state = digest(pool.table.header, pool.table.columns)
+            state = _state(pool)
             if language not in drawn and not self._has_test(language):
                 self._add_new(draw_splits(pool, draw, keep))
             elif language in drawn and drawn[language] != state:
@@ -133,6 +133,18 @@ class Splitter:
             # A run on the wrong items is put down to the first split that holds them, and the pool holds all.
             splits[pool] = splits.pop(pool)
         write_file(path, tomlkit.dumps(settings))
+
+
+def changed_since_release(task: Task) -> list[str]:
+    """The languages whose pool is no longer the one from which their splits were drawn."""
+    drawn = read_record(task.folder / RECORD).get("pools", {})
+    name = declared_split(task, POOL)
+    pools = Gold(task, name).available() if drawn and name else []
+    return [pool.language for pool in pools if drawn.get(pool.language) not in (None, _state(pool))]
+
+
+def _state(pool: Items) -> str:
+    return digest(pool.table.header, pool.table.columns)
 
 
 def _text(items: Items) -> str:

@@ -8,12 +8,12 @@ from concretext.errors import InputError, UsageError
 from concretext.organizing.aggregating import aggregate
 from concretext.organizing.examples import example_files
 from concretext.organizing.folders import is_free, write_new
-from concretext.organizing.layout import GOLD_FOLDER, POOL, RAW_FOLDER, file_name
+from concretext.organizing.layout import POOL, file_name
 from concretext.organizing.rendering import render
 from concretext.storage import PathLike, write_file
 from concretext.tasks.gold import listed
 from concretext.tasks.loading import load_task
-from concretext.tasks.task import Task
+from concretext.tasks.task import GOLD_FOLDER, RAW_FOLDER, Task
 
 
 def init_task(

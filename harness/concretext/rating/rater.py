@@ -7,6 +7,7 @@ from typing import IO
 import pandas as pd
 
 from concretext.errors import InputError, MissingError, UsageError
+from concretext.extras import missing_extras, require_extras
 from concretext.progress import log, working
 from concretext.rating.document import RatedSentence, RatedWord, RatingStream
 from concretext.rating.ratings import Ratings
@@ -15,7 +16,6 @@ from concretext.rating.targets import MARK, Target, find_targets, likelier_langu
 from concretext.rating.texts import Text, open_text
 from concretext.running.training import fit, training_items
 from concretext.storage import PathLike
-from concretext.systems.extras import missing_extras, require_extras
 from concretext.systems.loading import Parameters, open_system
 from concretext.systems.registry import PluginFolders, Registry
 from concretext.systems.system import System
@@ -71,7 +71,9 @@ def rate_stream(
                 lines.read(SAMPLE_CHARACTERS), language, opened.declaration.languages
             ):
                 log.warning(
-                    "The text looks like %s, but is being rated as %s. Check --lang.", other, language
+                    "The text looks like language %r, but is being rated as %r. Check --lang.",
+                    other,
+                    language,
                 )
             lines.seek(0)
             if opened.needs_fitting:

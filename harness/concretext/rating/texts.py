@@ -26,6 +26,8 @@ def open_text(source: Text) -> Iterator[IO[str]]:
     if isinstance(source, str):
         yield io.StringIO(source, newline=None)
         return
+    if not (isinstance(source, Path) or hasattr(source, "read")):
+        raise UsageError(f"Give one string or a Path, not a {type(source).__name__}.")
     name = str(source) if isinstance(source, Path) else "The input"
     with ExitStack() as stack:
         file = stack.enter_context(_open_file(source)) if isinstance(source, Path) else source

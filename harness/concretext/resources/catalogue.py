@@ -40,6 +40,11 @@ class Resource:
     files: tuple[RemoteFile, ...] = ()
     supplied: Supplied | None = None
 
+    @property
+    def places(self) -> list[str]:
+        """Its files, or its supplied file or folder, relative to CONCRETEXT_HOME."""
+        return [self.supplied.path] if self.supplied else [file.path for file in self.files]
+
     def paths(self) -> list[Path]:
         """Where its files are, or will be once downloaded."""
         if self.supplied is None:

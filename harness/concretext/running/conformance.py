@@ -20,12 +20,11 @@ from concretext.storage import PathLike
 from concretext.systems.importing import guarded
 from concretext.systems.loading import Parameters, open_system
 from concretext.systems.registry import PluginFolders, Registry
-from concretext.systems.saving import read_system, write_system
+from concretext.systems.saving import TOLERANCE, read_system, write_system
 from concretext.systems.system import System
 from concretext.tasks.loading import TaskLike, load_task
 from concretext.tasks.task import Task
 
-TOLERANCE = 0.05 / 6  # of the scale's width: 0.05 from 1 to 7, which allows for reduced precision
 PROBES = 12
 LONG_TEXT_TOKENS = 2_000
 

@@ -52,7 +52,9 @@ def crossval(
         raise UsageError("No items were given. Name at least one rated file.")
     opened.require_languages(part.language for part in parts)
     if run is not None:
-        check_output(Path(run), [*rules.own_files(), *files_of(opened, system), *paths_among(listed(items))])
+        check_output(
+            Path(run), [*rules.protected_files(), *files_of(opened, system), *paths_among(listed(items))]
+        )
         if len({part.language for part in parts}) < len(parts):
             raise UsageError("A run answers one file a language. Join the files, or leave out --run.")
     gold = _pooled_gold(parts)

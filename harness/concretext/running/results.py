@@ -33,7 +33,7 @@ class RunResult:
     def write(self, output: PathLike) -> None:
         """Write TSV, or CSV or JSON Lines by the name's ending, and the record beside it."""
         path, task = Path(output), self.parts[0].task
-        check_output(path, [*task.own_files(), *(part.table.name for part in self.parts)])
+        check_output(path, [*task.protected_files(), *(part.table.name for part in self.parts)])
         frame = self.to_frame()
         if {part.language for part in self.parts} == {named_language(task, path.name)}:
             del frame[task.column_name("language")]
@@ -64,7 +64,7 @@ class RunResult:
 
 def _needs_targets(items: Items) -> bool:
     """Row numbers alone would pass for the ids of a split's items in another order; targets expose that."""
-    return items.cells("id") is None and Path(items.table.name) not in items.task.own_files()
+    return items.cells("id") is None and Path(items.table.name) not in items.task.split_files()
 
 
 def record_path(run: Path) -> Path:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from concretext.errors import UsageError
 from concretext.progress import log, working
 from concretext.running.frames import ItemFrames
 from concretext.running.provenance import describe_run, paths_among
@@ -17,7 +18,7 @@ from concretext.statistics.metrics import Floats
 from concretext.storage import PathLike, refuse_overwrite
 from concretext.systems.loading import Parameters, open_system
 from concretext.systems.registry import PluginFolders
-from concretext.systems.saving import refuse_foreign_folder, write_system
+from concretext.systems.saving import PROBE_ITEMS, refuse_foreign_folder, refuse_unsaveable, write_system
 from concretext.systems.system import BATCH_ITEMS, System
 from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
@@ -48,7 +49,7 @@ def run(
     opened = open_system(system, plugins, parameters, seed)
     if output is not None:
         given: list[object] = [items, *listed(train)]
-        check_output(Path(output), [*rules.own_files(), *files_of(opened, system), *paths_among(given)])
+        check_output(Path(output), [*rules.protected_files(), *files_of(opened, system), *paths_among(given)])
     if save is not None:
         refuse_foreign_folder(Path(save))
         refuse_overwrite(save, [system])
@@ -57,6 +58,8 @@ def run(
         lang = named_language(rules, Path(output).name)
     parts = read_source(rules, items, opened.declaration.languages, lang)
     languages = [part.language for part in parts]
+    if output and named_language(rules, Path(output).name) not in (None, *languages):
+        raise UsageError(f"The items are in {', '.join(languages)}, but {output} names another language.")
     opened.require_languages(languages)
     result = make_run(opened, parts, training_items(opened, rules, train, languages), seed, save)
     if output is not None:
@@ -74,6 +77,7 @@ def make_run(
     announce_scale(system, parts[0].task)
     fit(system, training)
     if save is not None:
+        refuse_unsaveable(system, frames[0].frame(slice(PROBE_ITEMS)))
         write_system(system, Path(save))
     scores = _scores(system, frames)
     record = describe_run(system, parts, seed) | {

@@ -25,6 +25,8 @@ def header_faults(task: Task, table: Table) -> list[Fault]:
         cause = "no header was found, and rows are never matched to items by position alone."
         remedy = f"Start with a header, and give each row a {keys[0]} and a {task.column_name('score')}."
         return [Fault(table.name, cause, remedy)]
+    if len(table.overfull_lines) == len(table):
+        return shape_faults(table)
     faults = [
         Fault(
             table.name,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,9 @@ class Resampling:
     def __post_init__(self) -> None:
         if self.unit not in ("target", "item"):
             raise UsageError(f"Resample by 'target' or by 'item', not by {self.unit!r}.")
-        if not 0 <= self.resamples <= MAX_RESAMPLES or self.seed < 0:
-            raise UsageError(f"Use 0 to {MAX_RESAMPLES:,} resamples, and a seed of 0 or more.")
+        whole = all(isinstance(number, Integral) for number in (self.resamples, self.seed))
+        if not whole or not 0 <= self.resamples <= MAX_RESAMPLES or self.seed < 0:
+            raise UsageError(f"Use whole numbers: 0 to {MAX_RESAMPLES:,} resamples, and a seed from 0.")
 
 
 @dataclass(frozen=True)

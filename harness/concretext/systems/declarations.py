@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from concretext.errors import InputError, unknown_name
+from concretext.extras import MODULES_OF_EXTRA
 from concretext.resources import catalogue
 from concretext.schemas import read_settings
-from concretext.systems.extras import MODULES_OF_EXTRA
 from concretext.tasks.task import Scale
 
 SETTINGS_FILE = "system.toml"

@@ -13,8 +13,8 @@ from typing import Any
 
 from concretext import plugins
 from concretext.errors import ConcretextError, InputError, MissingError
+from concretext.extras import require_extras
 from concretext.systems.declarations import SETTINGS_FILE, Declaration, Experiment
-from concretext.systems.extras import require_extras
 
 
 def plugin_member(owner: Declaration | Experiment, module: str, name: str) -> Any:

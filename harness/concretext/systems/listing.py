@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from concretext.extras import install_command, missing_extras
 from concretext.reports import Report, Section
 from concretext.reports.report import Record
 from concretext.systems.declarations import Declaration
-from concretext.systems.extras import install_command, missing_extras
 from concretext.systems.registry import PluginFolders, Registry
 
 

@@ -11,7 +11,7 @@ from concretext.errors import UsageError
 from concretext.predictor import Predictor
 from concretext.storage import PathLike
 from concretext.systems.registry import PluginFolders, Registry
-from concretext.systems.saving import MANIFEST, read_system, write_system
+from concretext.systems.saving import MANIFEST, PROBE_ITEMS, read_system, refuse_unsaveable, write_system
 from concretext.systems.system import System, item_keys
 
 Parameters = Mapping[str, Any] | None
@@ -40,7 +40,10 @@ def save_system(predictor: Predictor, folder: PathLike, *, trained_on: pd.DataFr
     )
     keys = set(item_keys(trained_on["target"], trained_on["text"]))
     training = [{"file": "DataFrame", "items": len(trained_on)}]
-    write_system(System(declaration, predictor, keys, training), Path(folder))
+    system = System(declaration, predictor, keys, training)
+    if len(trained_on):
+        refuse_unsaveable(system, trained_on[:PROBE_ITEMS])
+    write_system(system, Path(folder))
 
 
 def open_system(system: PathLike, plugins: PluginFolders, parameters: Parameters, seed: int) -> System:

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -53,4 +54,6 @@ def _interpreted(text: str) -> Any:
     try:
         return json.loads(text, parse_constant=str)
     except ValueError:
+        if re.fullmatch(r"[+-]?(\d+\.\d*|\.\d+)", text):  # numbers that JSON does not allow
+            return float(text)
         return WORDS.get(text.lower(), str(text))

@@ -4,10 +4,12 @@ import hashlib
 import io
 import json
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from concretext.errors import ConcretextError, InputError, UsageError
 from concretext.storage import exclusive, write_file
@@ -18,6 +20,9 @@ from concretext.tables.sources import read_text
 from concretext.version import __version__
 
 FORMAT = 1
+PROBE_ITEMS = 16
+TOLERANCE = 0.05 / 6
+"""How far a score may move at reduced precision, as a share of the scale: 0.05 from 1 to 7."""
 MANIFEST = "saved-system.json"
 ARRAYS = "saved-arrays-{}.npz"
 
@@ -25,6 +30,20 @@ ARRAYS = "saved-arrays-{}.npz"
 def refuse_foreign_folder(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. A system is saved as a folder: choose another name.")
+
+
+def refuse_unsaveable(system: System, items: pd.DataFrame) -> None:
+    """Try whether the attributes that are saved are enough to give the same scores."""
+    copy, scale = system.unfitted(), system.declaration.scale
+    vars(copy.predictor).update(learned(system.predictor))
+    expected = system.predict(items, scale)
+    with suppress(InputError):
+        if np.allclose(copy.predict(items, scale), expected, atol=TOLERANCE * (scale.high - scale.low)):
+            return
+    raise InputError(
+        f"{system.name} would score differently once saved. Keep all that fit learns in attributes "
+        "whose names end in an underscore."
+    )
 
 
 def write_system(system: System, folder: Path) -> None:

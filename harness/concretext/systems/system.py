@@ -80,7 +80,9 @@ class System:
         """Scores on `scale`, or an error that names the first item without a valid one."""
         own = self.declaration.scale
         with guarded(self.declaration):
-            scores = np.asarray(self.predictor.predict(_bare(items)), np.float64)
+            given: object = self.predictor.predict(_bare(items))
+            # A Series says by its index which item each score is for.
+            scores = np.asarray(given.sort_index() if isinstance(given, pd.Series) else given, np.float64)
         if scores.shape != (len(items),):
             raise InputError(
                 f"{self.name} gave scores of shape {scores.shape} for {len(items):,} items. "

@@ -44,6 +44,11 @@ def text_key(cell: str) -> str:
     return re.sub(r"\W+", "", unicodedata.normalize("NFKC", cell).casefold()) or cell.strip()
 
 
+def name_key(name: str) -> str:
+    """A team's or file's name, whatever its case and however its system stores accents."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()
+
+
 def natural_key(name: str) -> str:
     """Sorts as a person would: run2 before run10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

@@ -19,7 +19,10 @@ TableLike: TypeAlias = Union[PathLike, "pd.DataFrame"]
 
 OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an old or protected Excel", b"\x1f\x8b": "a gzip", b"%PDF": "a PDF"}
 OVERFULL_CAUSE = "more cells than the header has columns"
-OVERFULL_REMEDY = "Quote any cell that holds the separator, such as a decimal comma, or use tabs."
+OVERFULL_REMEDY = (
+    "Name every column (in R, write with row.names = FALSE), and quote any cell that holds the separator, "
+    "such as a decimal comma."
+)
 
 
 def read_table(source: TableLike, known: Collection[str]) -> Table:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING
 
-from concretext.errors import InputError
+from concretext.errors import InputError, UsageError
 from concretext.tables.sources import MAX_HEADER_LINE, Source, open_archive
 from concretext.tables.table import Table, TableBuilder, column_key, header_matches
 
@@ -21,8 +21,10 @@ def read_json(name: str, text: IO[str]) -> Table:
     columns: dict[str, list[str]] = {}
     lines: list[int] = []
     for line, record in _json_records(name, text):
-        if not isinstance(record, dict):
-            raise InputError(f"{name}, line {line}: this is not a JSON object. Write one object an item.")
+        if not isinstance(record, dict) or (
+            record and all(isinstance(v, dict | list) for v in record.values())
+        ):
+            raise InputError(f"{name}, line {line}: not an item's row. Write a flat JSON object for each.")
         for key, value in record.items():
             if key not in titles:
                 titles[key] = column_key(key)
@@ -47,6 +49,8 @@ def read_workbook(source: Source, known: Collection[str]) -> Table:
 
 
 def read_frame(name: str, frame: "pd.DataFrame") -> Table:
+    if not hasattr(frame, "columns"):
+        raise UsageError(f"Give a path, or a DataFrame with named columns, not a {type(frame).__name__}.")
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     values = frame.astype(object).where(frame.notna(), None)

@@ -41,7 +41,7 @@ class Source:
             self.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
         ).best()
         if match is None:
-            raise InputError(f"{self.name}: this is not a text file. Save it as TSV, CSV or xlsx, in UTF-8.")
+            raise InputError(f"{self.name}: this is not text in a known encoding. Save it in UTF-8.")
         encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
         return io.TextIOWrapper(io.BytesIO(self.data), encoding, errors="replace")
 

@@ -39,11 +39,12 @@ class Table:
         """The column with the first of these names that the header has, in any letter case."""
         for name in names:
             found = [i for i, title in enumerate(self.header) if column_key(title) == column_key(name)]
-            exact = [i for i in found if self.header[i] == name]
-            if len(found) > 1 and len(exact) != 1:
+            if len(found) > 1:  # pandas' reset_index() adds an `index` beside the task's INDEX
+                found = [i for i in found if self.header[i] != "index"] or found
+            if len(found) > 1:
                 raise InputError(f"{self.name}: {len(found)} columns are named {name}. Keep only one.")
             if found:
-                return self.columns[(exact or found)[0]]
+                return self.columns[found[0]]
         return None
 
     def require(self, *names: str) -> list[str]:

@@ -87,7 +87,7 @@ def _split_file(folder: Path, entry: str | dict[str, str]) -> SplitFile:
     if isinstance(entry, str):
         return SplitFile(folder / entry.replace("\\", "/"))
     owner = resource(entry["resource"])
-    paths = [home() / owner.supplied.path] if owner.supplied else owner.paths()
+    paths = [home() / place for place in owner.places]
     path = next((path for path in paths if path.name == entry["file"]), home() / entry["file"])
     return SplitFile(path, owner.name)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from concretext import resources
 from concretext.errors import MissingError, unknown_name
+from concretext.storage import bundled, home
 from concretext.tables.table import Table
 
 DEFAULT_COLUMNS = {
@@ -21,6 +22,7 @@ DEFAULT_COLUMNS = {
 }
 ITEM_ROLES = ("target", "pos", "token_index", "text")
 POOLED = "all"
+RAW_FOLDER, GOLD_FOLDER = "raw", "gold"
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,12 @@ class Task:
                 return files
         raise unknown_name(f"{self.name} split", name, self.splits)
 
-    def own_files(self) -> list[Path]:
-        """The files that no output may replace."""
-        gold = [file.path for files in self.splits.values() for file in files.values()]
-        return [self.folder / "task.toml", *gold, *filter(None, [self.published])]
+    def split_files(self) -> list[Path]:
+        return [file.path for files in self.splits.values() for file in files.values()]
+
+    def protected_files(self) -> list[Path]:
+        """What no output may replace: the task's own files, every bundled task's, and all downloads."""
+        own = [self.folder / "task.toml", *self.split_files(), *filter(None, [self.published])]
+        own += [path for name in (RAW_FOLDER, GOLD_FOLDER) for path in (self.folder / name).glob("*")]
+        downloads = [home() / path for entry in resources.catalogue().values() for path in entry.places]
+        return [*own, *bundled("gold").glob("*/*"), *downloads]

@@ -155,3 +155,10 @@ def test_no_distance_singles_out_an_item(toy):
         row["pos"]: (row["spearman"] is not None, row["euclidean"] is not None) for row in rank(toy).results
     }
     assert shown == {"all": (True, True), "ADJ": (False, False), "N": (True, False), "V": (True, False)}
+
+
+def test_a_team_is_recognised_however_its_accents_are_stored(toy):
+    toy.configure(rules='withdrawn = ["K\u00f6ln"]\ncounts = "last"')
+    toy.run("teams/Ko\u0308ln/r_it.tsv", toy.scores())
+    times = toy.write("times.tsv", [["FILE", "TIME"], ["K\u00f6ln", "2020-10-01 09:00Z"]])
+    assert order(rank(toy, times=times)) == ["withdrawn/run1"]

@@ -1,4 +1,5 @@
 import json
+import resource
 import subprocess
 import sys
 import zipfile
@@ -145,3 +146,23 @@ def test_commands_import_no_heavy_library_that_they_do_not_need(toy, command, al
     )
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert imported & {"numpy", "pandas", "scipy", "sklearn", "torch", "matplotlib", "nltk"} == allowed
+
+
+@pytest.mark.parametrize("run", [[4.0, 5.0], {1: 4.0}, pd.Series([4.0])])
+def test_bare_scores_are_refused_in_words(run):
+    with pytest.raises(concretext.ConcretextError, match="DataFrame with named columns"):
+        concretext.score(run, task="sample", lang="it")
+
+
+def test_a_full_disk_loses_nothing_and_names_the_file(toy):
+    run, report = toy.run("run_it.tsv", toy.scores()), toy.folder / "out" / "report.json"
+    report.parent.mkdir()
+    report.write_text("earlier")
+    finished = subprocess.run(
+        [sys.executable, "-B", "-m", "concretext", "score", run, "--task", toy.task, "-o", report],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        capture_output=True,
+        text=True,
+    )
+    assert (finished.returncode, str(report) in finished.stderr) == (2, True)
+    assert [path.read_text() for path in report.parent.iterdir()] == ["earlier"]

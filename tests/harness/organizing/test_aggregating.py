@@ -139,3 +139,33 @@ def test_nothing_but_an_untouched_earlier_result_is_replaced(edition):
         with pytest.raises(UsageError):
             edition.aggregate(output=edition.task / name)
         assert (edition.task / name).read_bytes() == before
+
+
+def test_an_exclusion_stands_until_it_is_lifted(edition):
+    counts = [
+        edition.aggregate(**options).results[0]["raters"]
+        for options in ({"exclude": "r7"}, {}, {"exclude": ""}, {})
+    ]
+    assert counts == [19, 19, 20, 20]
+
+
+def test_ratings_that_change_after_the_release_are_a_finding(edition):
+    concretext.release(edition.task, "kit")
+    assert "released" not in {finding.kind for finding in edition.aggregate().findings}
+    assert "released" in {finding.kind for finding in edition.aggregate(exclude="r7").findings}
+
+
+@pytest.mark.parametrize(("rows", "place"), [("ITEM", "the column 'Mittelwert'"), ("RATER", "line 22")])
+def test_a_mean_in_any_language_is_no_rater(edition, rows, place):
+    wide = edition.ratings.pivot(index="ITEM", columns="RATER", values="RATING")
+    wide = wide.assign(Mittelwert=wide.mean(axis=1).round(2))
+    (wide if rows == "ITEM" else wide.T).to_csv("wide.csv")
+    with pytest.raises(InputError, match=f"{place} is the mean"):
+        concretext.aggregate("wide.csv", task=edition.task)
+
+
+def test_no_report_replaces_a_raw_file(edition, cli):
+    raw = edition.task / "raw/ratings_ES.tsv"
+    before = raw.read_bytes()
+    assert cli("task", "audit", "--task", edition.task, "-o", raw).code == 2
+    assert raw.read_bytes() == before

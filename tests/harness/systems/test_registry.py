@@ -9,7 +9,7 @@ import pytest
 
 import concretext
 from concretext.errors import InputError, MissingError, UsageError
-from concretext.systems.extras import MODULES_OF_EXTRA
+from concretext.extras import MODULES_OF_EXTRA
 
 
 def names(plugins=None):

@@ -168,3 +168,15 @@ def test_faulty_item_is_named_by_line(row, cause):
     Path("items_EN.tsv").write_text(f"{HEADER}cat\t1\ta cat\n{row}\n")
     with pytest.raises(InputError, match=f"line 3: .*{cause}"):
         concretext.load_items("items_EN.tsv")
+
+
+def test_a_series_of_scores_goes_by_its_index(plugin):
+    body = 'def predict(self, items):\n    return items["target"].str.len().clip(1, 7).sort_values()'
+    scores = concretext.run("toy", "test", task="sample", plugins=plugin(body=body)).to_frame()["SCORE"]
+    items, _ = concretext.load_items("test", task="sample")
+    assert scores.tolist() == items["target"].str.len().clip(1, 7).tolist()
+
+
+def test_a_run_is_not_named_for_another_language(plugin, cli):
+    options = ("--task", "sample", "--plugins", plugin(), "--lang", "it")
+    assert "another language" in cli("run", "toy", "test", *options, "-o", "run_EN.tsv").err

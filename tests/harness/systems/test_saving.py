@@ -40,7 +40,7 @@ def test_state_keeps_its_types():
 
 
 def test_state_that_would_need_pickle_is_refused(plugin):
-    body = "def fit(self, items, ratings): self.model_ = object()\ndef predict(self, items): ..."
+    body = "def fit(self, items, ratings): self.model_ = object()\ndef predict(self, items): return [4] * len(items)"
     with pytest.raises(InputError, match="model_ holds a value of type object"):
         concretext.run(
             "toy", "test", task="sample", save="saved", plugins=plugin(body=body, declared="must_fit = true")
@@ -75,3 +75,17 @@ def test_saving_again_replaces_only_the_system(saved, memoriser):
     concretext.run("memoriser", "test", task="sample", lang="it", save="saved", plugins=memoriser)
     assert len(list(Path("saved").glob("*.npz"))) == 1
     assert Path("saved/notes.txt").read_text() == "mine"
+
+
+def test_a_system_that_would_change_once_saved_is_not_saved(plugin):
+    body = """
+    _mean = 1.0
+    def fit(self, items, ratings):
+        self._mean = np.mean(ratings)
+        return self
+    def predict(self, items):
+        return np.full(len(items), self._mean)
+    """
+    with pytest.raises(InputError, match="end in an underscore"):
+        concretext.run("toy", "test", task="sample", train="trial", plugins=plugin(body=body), save="saved")
+    assert not Path("saved").exists()

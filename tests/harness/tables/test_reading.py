@@ -93,6 +93,8 @@ def test_lines_are_those_of_the_file():
         (b"ID,SCORE\n1,4,5\n", "line 2: more cells"),
         (b"ID,SCORE,\n1,4,5\n", "line 2: more cells"),
         (b"ID,SCORE,SCORE\n1,4,5\n", "2 columns are named SCORE"),
+        (b"ID,SCORE,score\n1,4,5\n", "2 columns are named SCORE"),
+        (b"ID SCORE\n1 1 5\n", "row.names"),
         (b'{"ID": 1}\n{"ID": \n', "line 2: this is not valid JSON"),
         (b"\xd0\xcf\x11\xe0", "Excel"),
         (b"PK\x03\x04 cut short", "archive cannot be read"),
