@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Tests pin torch, so that their results repeat and a CPU build can stand in.
 TORCH ?= torch==2.13.0
+BENCHMARKS ?= commands scoring reliability lookup neighbours multimodal contextual
 
 .PHONY: demo test lint bench
 
@@ -20,7 +21,7 @@ lint: $(VENV)/dev
 
 bench: $(VENV)/dev
 	$(BIN)/pip install --quiet --editable ".[bench]"
-	$(BIN)/python benchmarks/all.py
+	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
