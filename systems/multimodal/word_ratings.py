@@ -99,7 +99,11 @@ class WordRater:
         if not trust:
             raise InputError(f"The corpus has too few of the words in {NORMS}. Give more English text.")
         batches = (
-            (self._vectors(batch), *np.array([(norms[word], trust[word]) for word, _ in batch]).T)
+            (
+                self._vectors(batch),
+                np.array([norms[word] for word, _ in batch]),
+                np.array([trust[word] for word, _ in batch]),
+            )
             for batch in _batches(list(map(self.concept, trust)), "Learning from word norms")
         )
         weights = ridge(batches, PENALTY * fmean(trust.values()))

@@ -67,7 +67,7 @@ class JohnsJones:
         return np.where(pos == known_pos, cosine * (words != known_words), pmi)
 
     def weights(self, concepts: Sequence[Concept]) -> Matrix:
-        return self._weighted(self.proximity(concepts), EXPONENTS[1]) @ self._first_step
+        return np.asarray(self._weighted(self.proximity(concepts), EXPONENTS[1]) @ self._first_step)
 
     def _weighted(self, proximity: Matrix, exponent: int) -> Matrix:
         weights: Matrix = proximity**exponent
