@@ -28,7 +28,7 @@ def checker(schema: Schema) -> Callable[[object], Iterator["ValidationError"]]:
         except fastjsonschema.JsonSchemaValueException:
             from jsonschema import Draft7Validator
 
-            yield from Draft7Validator(schema).iter_errors(instance)  # type: ignore[arg-type]
+            yield from Draft7Validator(schema).iter_errors(instance)
 
     return violations
 

@@ -42,7 +42,7 @@ class Scorer:
         return np.stack([spearman.clip(-1, 1), pearson.clip(-1, 1), distance])
 
     def _spearman(self, counts: NDArray[Any]) -> Floats:
-        precision = np.float32 if counts.dtype == np.int16 else np.float64
+        precision: Any = np.float32 if counts.dtype == np.int16 else np.float64
         weights = counts.astype(precision)
         gold = self._gold_ranker.centred_ranks(counts).astype(precision)
         weighted_gold = weights * gold

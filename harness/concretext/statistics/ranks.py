@@ -29,7 +29,7 @@ class Ranker:
         # Narrow counts never carry, so four resamples add up at once in a 64-bit word.
         words = running.view(np.int64)
         np.cumsum(words, axis=0, out=words)
-        ranks = running.take(self._before, axis=0)
+        ranks: NDArray[Any] = running.take(self._before, axis=0)
         ranks += running.take(self._after, axis=0)
         ranks -= running[-1]
         return ranks

@@ -35,7 +35,7 @@ def refuse_foreign_folder(folder: Path) -> None:
 def refuse_unsaveable(system: System, items: pd.DataFrame) -> None:
     """Try whether the attributes that are saved are enough to give the same scores."""
     copy, scale = system.unfitted(), system.declaration.scale
-    vars(copy.predictor).update(learned(system.predictor))
+    copy.predictor.__dict__.update(learned(system.predictor))
     expected = system.predict(items, scale)
     with suppress(InputError):
         if np.allclose(copy.predict(items, scale), expected, atol=TOLERANCE * (scale.high - scale.low)):

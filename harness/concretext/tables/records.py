@@ -83,7 +83,7 @@ def _sheets(source: Source, known: Collection[str]) -> Iterator[tuple[str, Table
     with open_archive(source.name, io.BytesIO(source.data)), warnings.catch_warnings(action="ignore"):
         try:
             for sheet in load_workbook(io.BytesIO(source.data), read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # the declared size is often wrong
+                sheet.reset_dimensions()  # the declared size is often wrong
                 table = _sheet_table(source.name, sheet.iter_rows(values_only=True), known)
                 if table.header:
                     yield sheet.title, table

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TypeVar
+from typing import Any
 
 from concretext.errors import ConcretextError, MissingError, UsageError
 from concretext.tables.cells import text_key
@@ -19,8 +19,6 @@ from concretext.tasks.languages import (
 )
 from concretext.tasks.loading import TaskLike, load_task
 from concretext.tasks.task import SplitFile, Task
-
-One = TypeVar("One")
 
 
 class Gold:
@@ -75,13 +73,13 @@ class Gold:
         return list(local_splits(self.task))
 
 
-def listed(sources: One | Sequence[One] | None) -> list[One]:
+def listed(sources: Any) -> list[Any]:
     """One path or DataFrame, or several, as a list."""
     if sources is None:
         return []
     if isinstance(sources, str | os.PathLike) or hasattr(sources, "columns"):
-        return [sources]  # type: ignore[list-item]
-    return list(sources)  # type: ignore[arg-type]
+        return [sources]
+    return list(sources)
 
 
 def read_items(

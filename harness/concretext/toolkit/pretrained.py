@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from concretext.errors import InputError, MissingError
+from concretext.extras import install_command
 from concretext.progress import log, working
 
 try:
@@ -12,7 +13,7 @@ try:
     import transformers
 except ImportError as error:
     raise MissingError(
-        f"This needs {error.name}, which is not installed. Run: pip install 'concretext[neural]'"
+        f"This needs {error.name}. In the concretext checkout, run: {install_command(['neural'])}"
     ) from None
 
 

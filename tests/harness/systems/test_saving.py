@@ -40,7 +40,7 @@ def test_state_keeps_its_types():
 
 
 def test_state_that_would_need_pickle_is_refused(plugin):
-    body = "def fit(self, items, ratings): self.model_ = object()\ndef predict(self, items): return [4] * len(items)"
+    body = "def fit(self, x, y): self.model_ = object()\ndef predict(self, x): return [4] * len(x)"
     with pytest.raises(InputError, match="model_ holds a value of type object"):
         concretext.run(
             "toy", "test", task="sample", save="saved", plugins=plugin(body=body, declared="must_fit = true")
