@@ -1,0 +1,1 @@
+"""Concreteness in context, from small local models that learned it from model-labelled items."""

@@ -1,0 +1,34 @@
+"""The task's files split punctuation off; encoders learned from text that does not."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache
+
+from concretext.toolkit.words import Span
+
+STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+ELIDED = (
+    r"\b(?:[cdlmnstv]|un|(?:a|da|de|ne|su|co|que|be)ll|quest|quant|tutt|mezz|senz|nessun|dov|com|cos|anch)'"
+)
+SPLIT_OFF = re.compile(
+    rf"^(\s+)|(\s+)(?=$|[.,;:!?%)\]]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?:[(\[]|{ELIDED})(\s+)", re.IGNORECASE
+)
+
+
+def naturally_spaced(texts: Sequence[str], spans: Sequence[Span]) -> tuple[list[str], list[Span]]:
+    """Each text as people type it ("do n't stop ." becomes "don't stop."), and where its span moves to."""
+    joined = cache(_joined)
+    new_texts, new_spans = [], []
+    for text, (start, end) in zip(texts, spans, strict=True):
+        new_text, removed = joined(text)
+        new_texts.append(new_text)
+        new_spans.append((start - bisect_left(removed, start), end - bisect_left(removed, end)))
+    return new_texts, new_spans
+
+
+def _joined(text: str) -> tuple[str, list[int]]:
+    text = text.translate(STRAIGHT_QUOTES)
+    removed = [at for gap in SPLIT_OFF.finditer(text) for at in range(*gap.span(gap.lastindex or 0))]
+    gone = set(removed)
+    return "".join(letter for at, letter in enumerate(text) if at not in gone), removed

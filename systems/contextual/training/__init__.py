@@ -1,0 +1,1 @@
+"""From model-labelled items to the shipped weights."""

@@ -1,0 +1,77 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import load_file, save_file
+
+import concretext
+from concretext.storage import bundled
+
+WEIGHTS = bundled("systems") / "contextual" / "weights"
+FAST = WEIGHTS / "contextual-fast.safetensors"
+
+PAIRS = pd.DataFrame(
+    [
+        ("field", 5, "Cows were grazing in the field behind the barn .", "en"),
+        ("field", 6, "She is an expert in the field of contract law .", "en"),
+        ("ponte", 3, "Il camion attraversa ponti di pietra e gallerie .", "it"),
+        ("ponte", 4, "La musica crea un ponte tra culture lontane .", "it"),
+    ],
+    columns=["target", "token_index", "text", "language"],
+).assign(pos="")
+
+
+def test_the_weights_are_small_and_finite():
+    files = sorted(WEIGHTS.iterdir())
+    assert [file.stem for file in files] == ["contextual-fast", "contextual"]
+    assert sum(file.stat().st_size for file in files) <= 25e6
+    assert all(np.isfinite(tensor).all() for file in files for tensor in load_file(file).values())
+
+
+@pytest.mark.neural
+class TestFast:
+    def test_it_conforms(self, cli):
+        outcome = cli("check-system", "contextual-fast")
+        assert outcome.code == 0, outcome.out + outcome.err
+
+    def test_context_moves_the_same_word(self):
+        literal, figurative = concretext.load_system("contextual-fast").predict(PAIRS).reshape(2, 2).T
+        assert (literal > figurative + 1.5).all()
+
+    @pytest.mark.real_data
+    def test_it_agrees_with_people_on_the_trial_sets(self, tmp_path):
+        for language in ("en", "it"):
+            run = tmp_path / f"run_{language}.tsv"
+            concretext.run("contextual-fast", "trial", run, lang=language)
+            assert concretext.score(run, split="trial", resamples=100).to_frame()["spearman"][0] > 0.85
+
+    def test_fitting_follows_the_ratings_and_leaves_other_copies_alone(self):
+        before = concretext.load_system("contextual-fast").predict(PAIRS)
+        fitted = concretext.load_system("contextual-fast").fit(PAIRS, before - 1)
+        np.testing.assert_allclose(fitted.predict(PAIRS), before - 1, atol=0.01)
+        np.testing.assert_array_equal(concretext.load_system("contextual-fast").predict(PAIRS), before)
+
+    def test_a_correction_is_refused_for_other_weights(self, tmp_path):
+        fitted = concretext.load_system("contextual-fast").fit(PAIRS, [6, 2, 6, 2])
+        other = tmp_path / "other.safetensors"
+        shutil.copy(FAST, other)
+        with other.open("r+b") as file:
+            file.seek(-2, 2)
+            file.write(b"\0\0")
+        with pytest.raises(concretext.ConcretextError, match="Fit it again"):
+            fitted.set_params(weights=str(other)).predict(PAIRS)
+
+    @pytest.mark.parametrize(
+        ("write", "code", "message"),
+        [
+            (lambda path: None, 2, "no weights"),
+            (lambda path: path.write_bytes(FAST.read_bytes()[:9999]), 1, "damaged"),
+            (lambda path: save_file({"other": np.zeros(1)}, path), 1, "other weights"),
+            (lambda path: save_file({}, path, {"rater": '{"format": 99}'}), 1, "format 99"),
+        ],
+    )
+    def test_bad_weights_are_named(self, cli, tmp_path, write, code, message):
+        write(tmp_path / "bad.safetensors")
+        outcome = cli("rate", "A *dog*.", "--lang", "en", "--set", f"weights={tmp_path / 'bad.safetensors'}")
+        assert (outcome.code, message in outcome.err) == (code, True), outcome.err
