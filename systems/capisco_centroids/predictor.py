@@ -8,7 +8,7 @@ from concretext.toolkit.norms import TASK_SCALE, concreteness, rescale
 from concretext.toolkit.per_language import PerLanguagePredictor, share
 from concretext.toolkit.substitutes import MaskedModel, masked_model
 from concretext.toolkit.vectors import unit, word_vectors
-from concretext.toolkit.words import target_spans
+from concretext.toolkit.words import lemma, target_spans
 
 NORMS = {"en": "brysbaert", "it": "della-rosa"}
 
@@ -45,7 +45,8 @@ class CapiscoCentroids(PerLanguagePredictor):
         found = self._model(language).substitutes(
             items["text"].tolist(), target_spans(items), self.substitutes
         )
-        leanings = np.array([(vectors.embed(words) @ axis).mean() for words in found], float)
+        lemmas = ([lemma(word, language) for word in words] for words in found)  # as the seeds are
+        leanings = np.array([(vectors.embed(words) @ axis).mean() for words in lemmas], float)
         poles = float(abstract @ axis), float(concrete @ axis)
         return rescale(leanings, poles, TASK_SCALE).clip(*TASK_SCALE)
 
