@@ -19,7 +19,7 @@ from .model.weights import load_rater, new_rater
 from .training.building import Workshop
 from .training.labelled import LANGUAGES, labelled_items, lemma_parts, lessons_of, rated_items
 from .training.lessons import Lessons
-from .training.recipes import ACCURATE, FAST, Recipe
+from .training.recipes import LARGE, SMALL, Recipe
 
 CURVE_TENTHS = (1, 3, 9)
 SMALL_TENTHS = 3
@@ -52,12 +52,12 @@ class _Study:
             yield self._row("large, frozen, ridge", int(rows.sum()), list(map(ridge.predict, others)))
         large = {}
         for tenths, rows in parts.items():
-            large[tenths] = self._trained(ACCURATE, lessons_of(items[rows]))
+            large[tenths] = self._trained(LARGE, lessons_of(items[rows]))
             yield self._row("large, rereading", int(rows.sum()), self._scores(large[tenths]))
         some = items[parts[SMALL_TENTHS]]
         labels, taught = lessons_of(some), self.workshop.taught_by(large[SMALL_TENTHS], some)
         for name, lessons in {"small, labels alone": labels, "small, taught": labels + taught}.items():
-            yield self._row(name, len(some), self._scores(self._trained(FAST, lessons)))
+            yield self._row(name, len(some), self._scores(self._trained(SMALL, lessons)))
 
     def _trained(self, recipe: Recipe, lessons: Lessons) -> Path:
         shorter = replace(recipe, schedule=replace(recipe.schedule, epochs=self.epochs))
@@ -68,7 +68,7 @@ class _Study:
         return [rater.scores(lessons.texts, lessons.spans) for lessons in map(lessons_of, self.sets)]
 
     def _frozen_vectors(self, frames: list[pd.DataFrame]) -> list[NDArray[np.float64]]:
-        rater = self.workshop.with_states(new_rater(ACCURATE.design).eval())
+        rater = self.workshop.with_states(new_rater(LARGE.design).eval())
         return [rater.features(lessons.texts, lessons.spans)[:, 1:] for lessons in map(lessons_of, frames)]
 
     def _row(self, name: str, size: int, scores: list[NDArray[np.float64]]) -> list[Cell]:

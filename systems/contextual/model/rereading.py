@@ -36,7 +36,9 @@ class RereadingRater(Rater):
         at_once = max(1, CONTEXT_PIECES // filled.shape[1])
         vectors = [
             self.rereader(some_targets, (state[some_rows].float() for state in states), filled[some_rows])
-            for some_rows, some_targets in zip(rows.split(at_once), targets[:, 0].split(at_once), strict=True)
+            for some_rows, some_targets in zip(
+                torch.split(rows, at_once), torch.split(targets[:, 0], at_once), strict=True
+            )
         ]
         return items, torch.cat(vectors)
 

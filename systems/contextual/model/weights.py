@@ -17,7 +17,8 @@ from .rereading import RereadingRater
 from .tuned import TunedRater
 
 FORMAT = 1
-REMEDY = "Give a file written by `concretext reproduce contextual`, or install the package again."
+LARGE_FILE, SMALL_FILE = "large.safetensors", "small.safetensors"
+REMEDY = "Give a folder written by `concretext reproduce contextual`, or install the package again."
 
 
 def new_rater(design: Design) -> Rater:

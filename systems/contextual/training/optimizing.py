@@ -29,7 +29,8 @@ def train(rater: Rater, lessons: Lessons, schedule: Schedule, seed: int) -> None
     steps = list(_steps(rater.passages(lessons.texts, lessons.spans), schedule, np.random.default_rng(seed)))
     ratings, weights = torch.tensor([lessons.ratings, lessons.weights], device=rater.head.device)
     optimizer = torch.optim.AdamW(rater.parameters(), schedule.learning_rate, fused=True)
-    rates = get_linear_schedule_with_warmup(optimizer, math.ceil(WARM_UP * len(steps)), len(steps))
+    warm_up = math.ceil(WARM_UP * len(steps))
+    rates = get_linear_schedule_with_warmup(optimizer, warm_up, len(steps))  # type: ignore[no-untyped-call]
     rater.train()
     for batch in track(steps, f"Training on {rater.design.encoder}"):
         items, vectors = rater.vectors(batch)

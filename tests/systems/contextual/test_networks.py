@@ -9,8 +9,8 @@ from concretext.plugins.contextual.training.labelled import labelled_items, less
 
 pytestmark = pytest.mark.neural
 
-SMALL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-TUNED, REREADING = Design(SMALL, 1, 4), Design(SMALL, 3, 4, 1)
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+TUNED, REREADING = Design(ENCODER, 1, 4), Design(ENCODER, 3, 4, 1)
 
 
 def part(name):
@@ -33,7 +33,7 @@ def test_an_untrained_rereader_is_the_encoder_itself():
     texts, spans = ["A dog barks at the moon all night.", "The dog."], [(2, 5), (4, 7)]
     rater = part("model.weights").new_rater(REREADING).eval()
     (reading,) = rater.readings(rater.passages(texts, spans))
-    expected = load_encoder(SMALL, REREADING.layers).target_vectors(texts, spans)[reading.items, 0]
+    expected = load_encoder(ENCODER, REREADING.layers).target_vectors(texts, spans)[reading.items, 0]
     np.testing.assert_allclose(reading.vectors, expected, atol=1e-4)
 
 
@@ -63,12 +63,12 @@ def test_stored_states_stand_in_for_the_encoder(items):
 def test_the_rebuild_is_seeded(cli, items, monkeypatch, tmp_path):
     rebuild = part("rebuild")
     monkeypatch.setattr(rebuild, "labelled_items", lambda: items)
-    monkeypatch.setattr(rebuild, "ACCURATE", recipe(Design(SMALL, 2, 4, 1)))
-    monkeypatch.setattr(rebuild, "FAST", recipe(TUNED))
+    monkeypatch.setattr(rebuild, "LARGE", recipe(Design(ENCODER, 2, 4, 1)))
+    monkeypatch.setattr(rebuild, "SMALL", recipe(TUNED))
     built = []
     for attempt in (tmp_path / "first", tmp_path / "second"):
         monkeypatch.setenv("CONCRETEXT_HOME", str(attempt))
         assert cli("reproduce", "contextual", "--into", attempt).code == 0
         built.append({file.name: file.read_bytes() for file in (attempt / "contextual").iterdir()})
-    assert sorted(built[0]) == ["contextual-fast.safetensors", "contextual.safetensors"]
+    assert sorted(built[0]) == ["large.safetensors", "small.safetensors"]
     assert built[0] == built[1]

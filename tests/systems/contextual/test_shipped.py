@@ -9,7 +9,7 @@ import concretext
 from concretext.storage import bundled
 
 WEIGHTS = bundled("systems") / "contextual" / "weights"
-FAST = WEIGHTS / "contextual-fast.safetensors"
+FAST = WEIGHTS / "small.safetensors"
 
 PAIRS = pd.DataFrame(
     [
@@ -24,7 +24,7 @@ PAIRS = pd.DataFrame(
 
 def test_the_weights_are_small_and_finite():
     files = sorted(WEIGHTS.iterdir())
-    assert [file.stem for file in files] == ["contextual-fast", "contextual"]
+    assert [file.stem for file in files] == ["large", "small"]
     assert sum(file.stat().st_size for file in files) <= 25e6
     assert all(np.isfinite(tensor).all() for file in files for tensor in load_file(file).values())
 
@@ -52,15 +52,26 @@ class TestFast:
         np.testing.assert_allclose(fitted.predict(PAIRS), before - 1, atol=0.01)
         np.testing.assert_array_equal(concretext.load_system("contextual-fast").predict(PAIRS), before)
 
+    def test_contextual_blends_its_two_raters(self, tmp_path):
+        from concretext.plugins.contextual.model.design import Design
+        from concretext.plugins.contextual.model.weights import new_rater, save_rater
+
+        shutil.copy(FAST, tmp_path)
+        untrained = new_rater(Design("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 2, 1, 1))
+        save_rater(untrained, tmp_path / "large.safetensors")  # which rates everything 4
+        blend = concretext.load_system("contextual").set_params(weights=str(tmp_path)).predict(PAIRS)
+        small = concretext.load_system("contextual-fast").predict(PAIRS)
+        np.testing.assert_allclose(blend, 0.7 * 4 + 0.3 * small, atol=0.1)
+
     def test_a_correction_is_refused_for_other_weights(self, tmp_path):
         fitted = concretext.load_system("contextual-fast").fit(PAIRS, [6, 2, 6, 2])
-        other = tmp_path / "other.safetensors"
+        other = tmp_path / FAST.name
         shutil.copy(FAST, other)
         with other.open("r+b") as file:
             file.seek(-2, 2)
             file.write(b"\0\0")
         with pytest.raises(concretext.ConcretextError, match="Fit it again"):
-            fitted.set_params(weights=str(other)).predict(PAIRS)
+            fitted.set_params(weights=str(tmp_path)).predict(PAIRS)
 
     @pytest.mark.parametrize(
         ("write", "code", "message"),
@@ -72,6 +83,6 @@ class TestFast:
         ],
     )
     def test_bad_weights_are_named(self, cli, tmp_path, write, code, message):
-        write(tmp_path / "bad.safetensors")
-        outcome = cli("rate", "A *dog*.", "--lang", "en", "--set", f"weights={tmp_path / 'bad.safetensors'}")
+        write(tmp_path / FAST.name)
+        outcome = cli("rate", "A *dog*.", "--lang", "en", "--set", f"weights={tmp_path}")
         assert (outcome.code, message in outcome.err) == (code, True), outcome.err
