@@ -13,6 +13,9 @@ from concretext.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+if real_data := os.environ.get("CONCRETEXT_TEST_DATA"):
+    os.environ["NLTK_DATA"] = str(Path(real_data, "nltk_data"))  # NLTK reads it once, on import
+
 
 def skip_outside_ci(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
@@ -30,7 +33,6 @@ def home(request, tmp_path_factory, monkeypatch):
     """CONCRETEXT_HOME: the real resources for tests marked `real_data`, and an empty folder for the rest."""
     if request.node.get_closest_marker("real_data"):
         folder = Path(os.environ["CONCRETEXT_TEST_DATA"])
-        monkeypatch.setenv("NLTK_DATA", str(folder / "nltk_data"))
     else:
         folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("CONCRETEXT_HOME", str(folder))

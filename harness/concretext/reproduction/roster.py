@@ -9,7 +9,9 @@ from pathlib import Path
 from concretext.errors import ConcretextError, InputError, MissingError, UsageError, unknown_name
 from concretext.evaluation.scoring import score
 from concretext.progress import log
+from concretext.reports.report import Record
 from concretext.reproduction.report import Entry, RosterReport
+from concretext.resources import resource
 from concretext.running.folds import DEFAULT_FOLDS, out_of_fold
 from concretext.running.provenance import describe_items, describe_run
 from concretext.running.results import record_path
@@ -113,13 +115,16 @@ class Roster:
         entry.result, entry.signature = report.results[0], report.signature
 
 
-def _is_current(run: Path, expected: dict[str, object]) -> bool:
+def _is_current(run: Path, expected: Record) -> bool:
     """Whether the run is whole and was made from the same code, settings and items."""
     try:
         record = json.loads(record_path(run).read_bytes())
-        # Resources have fixed hashes, and more of them may have been downloaded since.
-        used = record["resources"].items() <= expected.pop("resources").items()  # type: ignore[attr-defined]
-        return bool(used and (expected | {"run_sha256": file_hash(run)}).items() <= record.items())
+        # Downloads since then change nothing, but a corpus that the user has added does.
+        used, present = record["resources"], expected.pop("resources")
+        relevant = {name: present[name] for name in present if name in used or resource(name).supplied}
+        return bool(
+            used == relevant and (expected | {"run_sha256": file_hash(run)}).items() <= record.items()
+        )
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
 

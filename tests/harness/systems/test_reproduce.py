@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import concretext
+from concretext import resources
 
 PUBLISHED = """\
 split	language	team	run	pos	spearman	pearson	euclidean	system
@@ -92,3 +93,13 @@ def test_experiment_gets_its_folder_and_settings(cli, plugin):
     assert json.loads(outcome.out)["results"] == [{"r": 7, "s": 8, "w": 9}]
     assert Path("out/study/figure.txt").exists()
     assert "Did you mean 'evalita2020'" in cli("reproduce", "evalita").err
+
+
+def test_adding_a_corpus_makes_a_run_out_of_date(reproduce, plugin):
+    plugin(declared='resources = ["wikihow-it"]')
+    only = ("--system", "toy", "--lang", "it")
+    reproduce(*only)
+    assert "Keeping" in reproduce(*only).err
+    Path("corpus.txt").write_text("parole")
+    resources.add("wikihow-it", "corpus.txt")
+    assert "Keeping" not in reproduce(*only).err
