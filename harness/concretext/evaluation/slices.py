@@ -80,7 +80,7 @@ def _breakdown(parts: Sequence[Items]) -> Iterator[tuple[dict[str, str], NDArray
         pieces: dict[str, list[NDArray[np.intp]]] = {}
         offset = 0
         for items in parts:
-            for value, rows in items.groups(column).items():
+            for value, rows in items.breakdown[column].items():
                 pieces.setdefault(labels.setdefault(value.casefold(), value), []).append(rows + offset)
             offset += len(items)
         for value, found in pieces.items():

@@ -2,19 +2,16 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from concretext.errors import quoted
 from concretext.runs.faults import Fault, row_faults, spans
-from concretext.tables.cells import id_key, id_keys, text_key
+from concretext.tables.cells import hashes, id_key, id_keys, text_key
 from concretext.tables.table import Table
-from concretext.tasks.items import Items
+from concretext.tasks.items import UNMATCHED, Items
 from concretext.tasks.task import ITEM_ROLES
-
-UNMATCHED = -1
 
 Rows = NDArray[np.intp]
 
@@ -36,9 +33,9 @@ def match(table: Table, gold: Items) -> Matching:
 
 
 def _by_id(table: Table, ids: list[str], gold: Items) -> Matching:
-    name, row_of_id = gold.task.column_name("id"), gold.row_of_id
-    rows = np.fromiter(map(row_of_id.get, id_keys(ids), repeat(UNMATCHED)), np.intp, len(ids))
-    from_zero = (rows == UNMATCHED).any() and "0" in ids and "0" not in row_of_id
+    name = gold.task.column_name("id")
+    rows = gold.rows_of(id_keys(ids))
+    from_zero = (rows == UNMATCHED).any() and "0" in ids and "0" not in gold.ids
     shift = " These ids start at 0; the items' do not." if from_zero else ""
     unknown = row_faults(
         table,
@@ -60,18 +57,13 @@ def _contradicting_rows(table: Table, rows: Rows, gold: Items) -> list[int]:
     for role in ("text", "target"):
         ours, theirs = gold.task.column(table, role), gold.cells(role)
         if ours and theirs:
-            # Comparing hashes spares a shuffled run a jump through memory for every row.
-            differing = np.flatnonzero((_hashes(ours) != _hashes(theirs)[rows]) & (rows != UNMATCHED))
+            differing = np.flatnonzero((hashes(ours) != hashes(theirs)[rows]) & (rows != UNMATCHED))
             found.update(
                 row
                 for row in differing.tolist()
                 if text_key(ours[row]) not in ("", text_key(theirs[rows[row]]))
             )
     return sorted(found)
-
-
-def _hashes(cells: list[str]) -> NDArray[np.int64]:
-    return np.fromiter(map(hash, cells), np.int64, len(cells))
 
 
 def _by_item_columns(table: Table, gold: Items) -> Matching:

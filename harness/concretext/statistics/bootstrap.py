@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import ThreadpoolController
 
 from concretext.errors import UsageError
 from concretext.progress import working
@@ -61,13 +63,19 @@ def estimate(
     resamples = resampling.resamples if units.max() + 1 >= MIN_UNITS else 0
     draws = np.empty((len(METRICS), len(scores), resamples))
     done = 0
-    with working("Resampling", resamples) as advance:
+    # BLAS's threads would only spin between these small products, and at times double the wait.
+    with working("Resampling", resamples) as advance, _blas().limit(limits=1):
         for counts in resample_counts(units, resamples, resampling.seed):
             size = min(counts.shape[1], resamples - done)
             draws[:, :, done : done + size] = scorer(counts)[:, rows, :size]
             done += size
             advance(size)
     return Estimates(dict(zip(METRICS, values, strict=True)), dict(zip(METRICS, draws, strict=True)))
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def resample_counts(units: NDArray[np.intp], resamples: int, seed: int) -> Iterator[NDArray[Any]]:

@@ -52,3 +52,8 @@ def name_key(name: str) -> str:
 def natural_key(name: str) -> str:
     """Sorts as a person would: run2 before run10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def hashes(cells: Sequence[str]) -> NDArray[np.int64]:
+    """64-bit stand-ins, with which numpy can match a million cells without a jump through memory for each."""
+    return np.fromiter(map(hash, cells), np.int64, len(cells))

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concretext.errors import InputError, MissingError, quoted
-from concretext.tables.cells import id_keys, parse_numbers, text_key
+from concretext.tables.cells import hashes, id_keys, parse_numbers, text_key
 from concretext.tables.table import Table
 from concretext.tasks.task import POOLED, Task
+
+UNMATCHED = -1
 
 
 @dataclass(eq=False)
@@ -48,6 +50,15 @@ class Items:
             raise self._fault(row, f"id {self.ids[row]} is on line {again} too. Give each item its own id.")
         return rows
 
+    def rows_of(self, ids: Sequence[str]) -> NDArray[np.intp]:
+        """`row_of_id` for many ids at once; UNMATCHED for an unknown one."""
+        codes = np.unique(np.r_[hashes(self.ids), hashes(ids)], return_inverse=True)[1]
+        rows = np.full(codes.max() + 1, UNMATCHED)
+        rows[codes[: len(self)]] = np.arange(len(self))
+        if np.count_nonzero(rows != UNMATCHED) < len(self) or not all(self.ids):
+            _ = self.row_of_id  # names the repeated or empty id
+        return rows[codes[len(self) :]]
+
     @cached_property
     def sentence_keys(self) -> set[str]:
         return set(map(text_key, self.cells("text") or []))
@@ -76,8 +87,12 @@ class Items:
             )
         return ratings
 
+    @cached_property
+    def breakdown(self) -> dict[str, dict[str, NDArray[np.intp]]]:
+        return {column: self.groups(column) for column in self.task.breakdown}
+
     def groups(self, column: str) -> dict[str, NDArray[np.intp]]:
-        """The rows of each value of a breakdown column. Spellings that differ by case are one value."""
+        """The rows of each value of a column. Spellings that differ by case are one value."""
         cells = self.table.column(column) or []
         labels: dict[str, str] = {POOLED: f"{POOLED} (as a value)", "": "(empty)"}
         for cell, _ in Counter(cells).most_common():
@@ -94,7 +109,7 @@ class Items:
     def digest(self) -> str:
         """A hash of all that can change a score, and of nothing that depends on how the file was saved."""
         digest = hashlib.sha256("\n".join([self.language, *self.ids]).encode())
-        groups = [rows for column in self.task.breakdown for rows in self.groups(column).values()]
+        groups = [rows for values in self.breakdown.values() for rows in values.values()]
         digest.update(self.ratings.astype("<f8").tobytes())
         for rows in (self.target_codes, *groups):
             digest.update(rows.astype("<i8").tobytes())
