@@ -1,5 +1,6 @@
 """The manual's `sh` blocks run, in order, beside a copy of the checkout's data folders."""
 
+import doctest
 import inspect
 import os
 import re
@@ -16,27 +17,44 @@ from concretext.tasks.loading import load_task
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+TUTORIAL = ROOT / "docs/tutorial.md"
 
 
 def commands(page):
     return "".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", page.read_text("utf-8")))
 
 
-@pytest.mark.parametrize("page", sorted(filter(commands, PAGES)), ids=lambda page: page.name)
-def test_commands_run(page, tmp_path):
+def shell(script, folder):
+    """What the commands print, without the lines of progress that only a slow machine shows."""
     if sys.platform == "win32":
         pytest.skip("the examples are for a POSIX shell")
-    if "submissions/sample" in commands(page):
-        shutil.copytree(ROOT / "submissions", tmp_path / "submissions")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     finished = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", commands(page)],
-        cwd=tmp_path,
+        ["bash", "-euo", "pipefail", "-c", f"exec 2>&1\n{script}"],
+        cwd=folder,
         env=os.environ | {"PATH": path},
         capture_output=True,
         text=True,
     )
-    assert finished.returncode == 0, finished.stderr
+    assert finished.returncode == 0, finished.stdout
+    return re.sub(r"(?m)^.* \(\d+ s\)\n", "", finished.stdout)
+
+
+@pytest.mark.parametrize(
+    "page", sorted(set(filter(commands, PAGES)) - {TUTORIAL}), ids=lambda page: page.name
+)
+def test_commands_run(page, tmp_path):
+    if "submissions/sample" in commands(page):
+        shutil.copytree(ROOT / "submissions", tmp_path / "submissions")
+    assert "Traceback" not in shell(commands(page), tmp_path)
+
+
+def test_the_tutorial_shows_what_its_commands_print(tmp_path):
+    steps = re.findall(r"(?ms)^```sh\n(.*?)^```\n\n```text\n(.*?)^```$", TUTORIAL.read_text("utf-8"))
+    assert "".join(script for script, _ in steps) == commands(TUTORIAL)
+    for script, shown in steps:
+        printed = shell(script, tmp_path)
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)

@@ -8,7 +8,7 @@ import pytest
 
 import concretext
 
-RELEASE = Path(__file__).parent / "stored" / "8f9a220"
+RELEASE, SECOND = (Path(__file__).parent / "stored" / commit for commit in ("8f9a220", "c1e7f60"))
 
 
 def test_a_packed_run_scores_on_its_edition_as_it_did():
@@ -25,18 +25,32 @@ def test_a_kit_accepts_the_runs_that_were_made_for_it():
     assert concretext.validate(runs, task=RELEASE / "kit").valid
 
 
+def test_an_edition_with_phases_gives_the_same_board():
+    then = json.loads((SECOND / "board.json").read_bytes())
+    options = {"phase": "evaluation", "times": SECOND / "times.csv", "unofficial": True, "exact": True}
+    now = concretext.leaderboard(SECOND / "runs", task=SECOND / "edition", resamples=0, **options).to_dict()
+    assert now["signature"].split("|")[1:] == then["signature"].split("|")[1:]
+    for part in ("results", "ranking", "unranked"):
+        for old, new in zip(then[part], now[part], strict=True):
+            assert {key: new[key] for key in old} == pytest.approx(old, abs=1e-12)
+    assert concretext.validate(SECOND / "runs/alpha.zip", task=SECOND / "kit").valid
+
+
 @pytest.mark.parametrize(
-    ("name", "tolerance"),
+    ("release", "name", "tolerance"),
     [
-        ("mine", 0),
-        pytest.param("non-capisco", 0, marks=pytest.mark.real_data),
-        pytest.param("contextual-fast", 0.15, marks=[pytest.mark.neural, pytest.mark.hub]),
+        (RELEASE, "mine", 0),
+        pytest.param(RELEASE, "non-capisco", 0, marks=pytest.mark.real_data),
+        pytest.param(RELEASE, "contextual-fast", 0.15, marks=pytest.mark.hub),
+        (SECOND, "mine", 0),
+        pytest.param(SECOND, "multimodal", 0, marks=pytest.mark.real_data),
+        pytest.param(SECOND, "contextual-fast", 0.4, marks=pytest.mark.hub),
     ],
 )
-def test_a_saved_system_gives_the_same_scores(name, tolerance):
+def test_a_saved_system_gives_the_same_scores(release, name, tolerance):
     run = concretext.run(
-        RELEASE / f"saved-{name}", "test", task="sample", lang="en", plugins=RELEASE / "plugins"
+        release / f"saved-{name}", "test", task="sample", lang="en", plugins=release / "plugins"
     ).to_frame()
-    stored = pd.read_csv(RELEASE / f"{name}_EN.tsv", sep="\t", dtype=str)
+    stored = pd.read_csv(release / f"{name}_EN.tsv", sep="\t", dtype=str)
     assert run["testset_idx"].tolist() == stored["testset_idx"].tolist()
     assert (run["SCORE"] - stored["SCORE"].map(float)).abs().max() <= tolerance

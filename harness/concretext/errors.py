@@ -40,3 +40,7 @@ def quoted(cell: str) -> str:
     words = cell.split()
     start = (words[0] if len(words) > 2 else cell)[:MAX_QUOTED]
     return repr(cell if start == cell else f"{start}...")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

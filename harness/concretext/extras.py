@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from concretext.errors import MissingError
 
-MODULES_OF_EXTRA = {"neural": ("torch", "transformers"), "parser": ("spacy",), "cluster": ("dask",)}
+MODULES_OF_EXTRA = {"neural": ("torch", "transformers"), "parser": ("nltk", "spacy"), "cluster": ("dask",)}
 
 
 def missing_extras(extras: Iterable[str]) -> list[str]:

@@ -5,24 +5,52 @@ import hashlib
 import io
 import json
 import os
+import pickle
 import re
 import shutil
 import stat
 import tempfile
+import weakref
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, Generic, TypeVar
 
 from concretext.errors import UsageError
 
 PathLike = str | os.PathLike[str]
 Files = Mapping[str, str | bytes]
 """Contents by relative path."""
+Entry = TypeVar("Entry")
 
+RECORD_SUFFIX = ".record.json"
+SPOOL_MEMORY_BYTES = 2**18
 STREAM_NAME = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
 READABLE_FILE = 0o100644 << 16  # the permissions of a file in a zip archive
+
+
+class Spool(Generic[Entry]):
+    """A list that can only be appended to and iterated over. Once it is large, it moves to the disk."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self._file = tempfile.SpooledTemporaryFile(SPOOL_MEMORY_BYTES)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._starts: list[int] = []
+        for entry in entries:
+            self.append(entry)
+
+    def append(self, entry: Entry) -> None:
+        self._starts.append(self._file.seek(0, io.SEEK_END))
+        pickle.dump(entry, self._file, pickle.HIGHEST_PROTOCOL)
+
+    def __iter__(self) -> Iterator[Entry]:
+        for start in self._starts:
+            self._file.seek(start)
+            yield pickle.load(self._file)  # only this process can have written the file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Spool, (list(self),)
 
 
 def home() -> Path:
@@ -46,27 +74,32 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    target = Path(output)
-    is_stored = target.is_file() or target.is_dir()
-    if is_stored and any(Path(path).exists() and target.samefile(path) for path in inputs):
-        raise UsageError(f"{output} is an input or a gold file. Choose another output name.")
+def digest(*parts: object) -> str:
+    """A hash of JSON values and paths."""
+    return hashlib.sha256(json.dumps(parts, default=os.fspath).encode()).hexdigest()
+
+
+def record_path(file: Path) -> Path:
+    """The file that says how a run or a gold file was made."""
+    return file.with_name(file.name + RECORD_SUFFIX)
 
 
 @contextmanager
 def staged(destination: Path) -> Iterator[Path]:
     """Yield a path at which to write a file or folder; it becomes `destination` only on success."""
     destination = destination.resolve()
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=_staging_prefix(destination), dir=destination.parent) as folder:
-        draft = Path(folder) / destination.name
-        try:
-            yield draft
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
-                error.filename = str(destination)
-            raise
-        draft.replace(destination)
+    # Not `tempfile`: on Windows, what is made in its folders stays closed to other users.
+    folder = destination.with_name(_staging_prefix(destination) + os.urandom(6).hex())
+    folder.mkdir(parents=True)
+    try:
+        yield folder / destination.name
+        (folder / destination.name).replace(destination)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            error.filename = str(destination)
+        raise
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def is_stream(destination: PathLike) -> bool:
@@ -80,7 +113,7 @@ def is_stream(destination: PathLike) -> bool:
 
 
 def check_writable(destination: PathLike) -> None:
-    """Refuse a folder or a read-only file. Call it before long work, so that the work is not wasted."""
+    """Refuse a folder or a read-only file."""
     path = Path(destination)
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Give the name of a file to write.")
@@ -136,19 +169,6 @@ def exclusive(destination: Path) -> Iterator[None]:
             if neighbour.name.startswith(_staging_prefix(destination)):
                 shutil.rmtree(neighbour)
         yield
-
-
-def cached_build(kind: str, inputs: object, build: Callable[[Path], object]) -> Path:
-    """The folder that `build` fills, made once for each value of `inputs` (any JSON value)."""
-    digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
-    folder = home() / "models" / f"{kind}-{digest}"
-    if not folder.exists():
-        with exclusive(folder):
-            if not folder.exists():
-                with staged(folder) as draft:
-                    draft.mkdir()
-                    build(draft)
-    return folder
 
 
 def _staging_prefix(destination: Path) -> str:

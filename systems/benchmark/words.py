@@ -1,17 +1,16 @@
 """What word lists say about the items: a rating to look up, and whether they were trained on."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+import concretext
 from concretext.toolkit.norms import Norms, concreteness
 from concretext.toolkit.words import content_words, lemma, normal_form, tokens
 
-# mypy sees each plug-in as a top-level package, so it cannot follow these two imports.
-from ..contextual.training.every_word import every_word_items  # type: ignore[import-not-found]
-from ..contextual.training.labelled import labelled_items  # type: ignore[import-not-found]
 from .sets import RatedSet
 
 
@@ -46,17 +45,6 @@ def is_unseen(rated: RatedSet, items: pd.DataFrame) -> NDArray[np.bool_]:
 @cache
 def _labelled_words(language: str) -> frozenset[str]:
     """Every labelled word or expression of the language, and its lemma."""
-    words = {normal_form(word) for code, word in _labelled() if code == language}
+    contextual: Any = concretext.load_system("contextual-fast")
+    words = set(map(normal_form, contextual.labelled_words(language)))
     return frozenset(words | {lemma(word, language) for word in words})
-
-
-@cache
-def _labelled() -> set[tuple[str, str]]:
-    """The language and the spelling of everything that either training set rates."""
-    first = labelled_items()
-    return set(zip(first["language"], first["target"], strict=True)) | {
-        (example.language, example.text[label.start : label.end])
-        for _, example in every_word_items()
-        for label in example.labels
-        if label.rating_weight
-    }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from concretext.toolkit.caches import checked_build
+from concretext.toolkit.caches import cached_build
 from concretext.toolkit.corpora import Corpus
 from concretext.toolkit.known_gold import KnownGold
 from concretext.toolkit.substitutes import MaskedModel
@@ -75,7 +75,7 @@ def _concordance(corpus: Corpus, language: str) -> dict[str, list[str]]:
     """For each lemma, the corpus's first sentences that contain a form of it."""
     sources = corpus.states()
     inputs = [FORMAT, SENTENCE_TOKENS, SENTENCES_PER_LEMMA, language, corpus.fingerprint()]
-    folder = checked_build("concordance", inputs, partial(_write_concordance, corpus, language), sources)
+    folder = cached_build("concordance", inputs, partial(_write_concordance, corpus, language), sources)
     sentences, positions = json.loads((folder / "concordance.json").read_bytes())
     return {word: [sentences[position] for position in found] for word, found in positions.items()}
 

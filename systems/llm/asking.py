@@ -3,23 +3,22 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from concretext.errors import InputError
+from concretext.errors import InputError, counted
 from concretext.progress import log, working
 
 from .answers import Answer, rating_of
 from .cache import AnswerCache
 from .prompts import Item, Prompt
-from .server import BusyError, Server
+from .server import BusyError, RefusedItemError, Server
 
 TRIES = 3
 MAX_UNUSABLE = 10
 """After so many items without a usable answer, the prompt or the model is wrong, and asking on is a waste."""
 GRACE_SECONDS = 2  # after Ctrl-C, for answers that are on their way and already paid for
-KEPT = "The answers so far are cached, so the same command asks only for the rest."
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,7 @@ class Asker:
     ratings: dict[str, float] = field(default_factory=dict)
     """By the key of the question."""
     _unusable: dict[str, tuple[Question, Answer]] = field(default_factory=dict)
+    _refused: dict[str, str] = field(default_factory=dict)
 
     def ask_all(self, questions: list[Question], concurrency: int) -> None:
         """Get a rating for every question, or raise an error that names the items without one."""
@@ -58,11 +58,13 @@ class Asker:
                 has_progressed = any(map(self._is_settled, waiting))
         if errors:
             raise min(errors, key=lambda error: isinstance(error, BusyError))
-        if self._unusable:
-            raise InputError(self._describe_unusable())
+        if self._unusable or self._refused:
+            raise InputError(
+                "\n".join([*self._describe_unusable(), *self._describe_refused(), self.cache.what_is_kept])
+            )
 
     def _is_settled(self, question: Question) -> bool:
-        return question.key in self.ratings or question.key in self._unusable
+        return any(question.key in settled for settled in (self.ratings, self._unusable, self._refused))
 
     def _round(
         self, questions: list[Question], workers: int, advance: Callable[[int], None]
@@ -81,7 +83,7 @@ class Asker:
                     self._ask(question)
                 except Exception as error:
                     if isinstance(error, InputError):
-                        error.args = (f"No rating for {question}. {error}\n{KEPT}",)
+                        error.args = (f"No rating for {question}. {error}\n{self.cache.what_is_kept}",)
                     errors.append(error)
                     if not isinstance(error, BusyError):
                         waiting.clear()
@@ -105,7 +107,11 @@ class Asker:
     def _ask(self, question: Question) -> None:
         request = dict(question.request)
         for _ in range(TRIES):
-            answer = self.server.ask(request)
+            try:
+                answer = self.server.ask(request)
+            except RefusedItemError as error:
+                self._refused[question.key] = f"  {question}: {error}"
+                return
             if (rating := rating_of(answer, self.prompt.scale)) is not None:
                 self.cache.put(question.key, answer)
                 self.ratings[question.key] = rating
@@ -113,13 +119,18 @@ class Asker:
             request["messages"] = self.prompt.with_reminder(request["messages"])
         self._unusable[question.key] = question, answer
 
-    def _describe_unusable(self) -> str:
-        failed = list(self._unusable.values())
-        count = f"{len(failed)} item{'s' if len(failed) > 1 else ''}"
-        lines = [f"In {TRIES} tries, the model gave no single number from {self.prompt.scale} for {count}:"]
-        lines += [
-            f"  {question}: it answered {answer.text[:80]!r}" for question, answer in failed[:MAX_UNUSABLE]
-        ]
-        if any(answer.is_cut_off for _, answer in failed):
-            lines.append("An answer was cut off. If the model reasons first, add --set max_tokens=null.")
-        return "\n".join([*lines, f"Try again, or change the prompt or the model. {KEPT}"])
+    def _describe_unusable(self) -> Iterator[str]:
+        if failed := list(self._unusable.values()):
+            count = counted(len(failed), "item")
+            yield f"In {TRIES} tries, the model gave no single number from {self.prompt.scale} for {count}:"
+            for question, answer in failed[:MAX_UNUSABLE]:
+                yield f"  {question}: it answered {answer.text[:80]!r}"
+            if any(answer.is_cut_off for _, answer in failed):
+                yield "An answer was cut off. If the model reasons first, add --set max_tokens=null."
+            yield "Try again, or change the prompt or the model."
+
+    def _describe_refused(self) -> Iterator[str]:
+        if self._refused:
+            yield f"The server refused {counted(len(self._refused), 'item')}:"
+            yield from self._refused.values()
+            yield "Reword or leave out these items, or use another server."

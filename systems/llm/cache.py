@@ -27,7 +27,9 @@ class AnswerCache:
 
     def __init__(self, folder: Path | None) -> None:
         self._path = folder / FILE_NAME if folder else ":memory:"
+        self.what_is_kept = "With cache=false no answer is kept, so the same command asks for them all again."
         if folder:
+            self.what_is_kept = "The answers so far are cached, so the same command asks only for the rest."
             folder.mkdir(parents=True, exist_ok=True)
         self._unwritten: deque[tuple[str, str]] = deque()
         self._writer = threading.Lock()

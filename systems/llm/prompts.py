@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import pandas as pd
-from babel import Locale
 
 from concretext.errors import UsageError
+from concretext.tasks.languages import language_name
 from concretext.tasks.task import Scale
-from concretext.toolkit.words import has_lemmas, target_span
+from concretext.toolkit.words import Span, target_span, target_spans
 
 from .answers import has_digit_points
 
@@ -40,10 +39,12 @@ class Item(NamedTuple):
     token_index: int
     text: str
     language: str
+    span: Span | None = None
+    """None in an example that was saved without it."""
 
 
 def item_rows(items: pd.DataFrame) -> Iterator[Item]:
-    return map(Item, *(items[column].tolist() for column in Item._fields))
+    return map(Item, *(items[column].tolist() for column in Item._fields[:-1]), target_spans(items))
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Prompt:
         return f"{rating:.0f}" if has_digit_points(self.scale) else f"{round(rating, 2):g}"
 
     def _filled(self, template: str, item: Item) -> str:
-        start, end = _span(item)
+        start, end = item.span or target_span(item.text, item.token_index, item.target, item.language)
         text, word = item.text, item.text[start:end]
         if len(re.findall(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", text)) > 1:
             text = f"{text[:start]}*{word}*{text[end:]}"
@@ -94,21 +95,8 @@ class Prompt:
             "word": word,
             "target": item.target,
             "pos": item.pos,
-            "language": _language_name(item.language),
+            "language": language_name(item.language),
             "low": f"{self.scale.low:g}",
             "high": f"{self.scale.high:g}",
         }
         return PLACEHOLDER.sub(lambda found: values[found[1]], template)
-
-
-def _span(item: Item) -> tuple[int, int]:
-    start, end = target_span(item.text, item.token_index, item.target, item.language)
-    inside = item.text.find(item.target, start, end)
-    if inside >= 0 and not has_lemmas(item.language):  # without spaces, one token can be a whole sentence
-        return inside, inside + len(item.target)
-    return start, end
-
-
-@cache
-def _language_name(code: str) -> str:
-    return str(Locale("en").languages.get(code, code))

@@ -1,9 +1,11 @@
 """Chat requests to one server. The `openai` library retries them, with back-off and Retry-After."""
 
 import os
+import re
 import threading
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,9 +19,13 @@ from .answers import Answer, Token
 KEY_VARIABLE = "OPENAI_API_KEY"
 NO_KEY = "none"  # the library insists on a key, and local servers ignore it
 SHORTEST_KEY = 8
-LOGPROB_FIELDS = ("logprobs", "top_logprobs")
+FEW_LOGPROBS = 5  # the usual cap, on servers that have a lower one than OpenAI's
+ITEM_REFUSAL = re.compile(r"(?i)content.(filter|policy|management)|moderation|context.(length|size)")
+"""In an error, what shows that the server objects to this item, and would answer others."""
+CUT_OFF = ("length", "content_filter", "error")
 REMEDIES = {
     401: f"Check the key in the environment variable {KEY_VARIABLE}.",
+    402: "Your credit has run out. Add some, then give the same command again.",
     403: f"Check that the key in {KEY_VARIABLE} may use this model.",
     404: "Check the model's name, and base_url, which usually ends in /v1.",
     429: "Check your quota, or wait. --set concurrency=N sends fewer requests at a time.",
@@ -31,6 +37,10 @@ class BusyError(InputError):
     """The server failed after every retry, but may succeed later or under less load."""
 
 
+class RefusedItemError(InputError):
+    """The server will not answer about this item."""
+
+
 class Server:
     """Threads may share it. `usage` counts every request, also those that are retries."""
 
@@ -39,14 +49,14 @@ class Server:
         if address.scheme not in ("http", "https") or not address.hostname:
             raise UsageError("base_url must start with http:// or https://, as in http://127.0.0.1:8080/v1.")
         self.host = address.netloc.rpartition("@")[2]
-        self.takes_logprobs = True
+        self._overrides: dict[str, Any] = {}
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UsageError(f"{KEY_VARIABLE} holds characters that no key has. Copy the key again.")
         self._usage, self._lock, self._timeout = usage, threading.Lock(), timeout
         http_client = openai.DefaultHttpxClient(
             follow_redirects=False,  # the items go to the address that the user named, and nowhere else
-            event_hooks={"request": [lambda _: self._count({"requests": 1})]},
+            event_hooks={"request": [lambda _: self._count({"requests": 1})], "response": [_expose_error]},
         )
         self._client = openai.OpenAI(
             base_url=base_url,
@@ -60,16 +70,13 @@ class Server:
         self._client.close()
 
     def ask(self, request: Mapping[str, Any]) -> Answer:
-        body = {
-            key: value for key, value in request.items() if self.takes_logprobs or key not in LOGPROB_FIELDS
-        }
+        body = {key: value for key, value in {**request, **self._overrides}.items() if value is not None}
         try:
             # The library's typed models would take several times as long to build as the JSON takes to read.
             reply = self._client.post("/chat/completions", body=body, cast_to=object)
         except openai.APIStatusError as error:
-            if "logprobs" in body and error.status_code != 429 and "logprobs" in error.message.lower():
-                log.info("The server gives no log-probabilities, so the ratings are the numbers it writes.")
-                self.takes_logprobs = False
+            if error.status_code != 429 and (overrides := _what_it_takes(body, error.message.lower())):
+                self._overrides |= overrides
                 return self.ask(request)
             raise self._status_error(error) from None
         except openai.APITimeoutError:
@@ -95,9 +102,12 @@ class Server:
                 }
             )
             choice = reply["choices"][0]
-            text = self._without_key(str(choice["message"].get("content") or ""))
+            content = choice["message"].get("content") or ""
+            if isinstance(content, list):  # the other kinds of part hold reasoning
+                content = "".join(part["text"] for part in content if part.get("type", "text") == "text")
+            text = self._without_key(str(content))
             places = (choice.get("logprobs") or {}).get("content") or []
-            return Answer(text, list(map(_token, places)), choice.get("finish_reason") == "length")
+            return Answer(text, list(map(_token, places)), choice.get("finish_reason") in CUT_OFF)
         except (AttributeError, LookupError, TypeError, ValueError):
             return Answer("a reply that is not a chat completion", [], is_cut_off=False)
 
@@ -107,6 +117,8 @@ class Server:
         message = f"{self.host} answered with status {status}: {self._without_key(str(said or ''))[:300]!r}."
         if status in (408, 429) or status >= 500:
             return BusyError(f"{message} {REMEDIES.get(status, 'Try again later.')}")
+        if status in (400, 403) and ITEM_REFUSAL.search(str(error.body)):
+            return RefusedItemError(message)
         if status < 400:
             return InputError(f"{message} Redirects are not followed: set base_url to the final address.")
         return InputError(f"{message} {REMEDIES.get(status, REFUSED_SETTING)}")
@@ -118,6 +130,29 @@ class Server:
     def _count(self, amounts: Mapping[str, int]) -> None:
         with self._lock:
             self._usage.update(amounts)
+
+
+def _expose_error(response: Any) -> None:
+    """Some servers send an error with status 200. With its true status, the library backs off and retries."""
+    if response.status_code == 200 and b'"error"' in response.read():
+        with suppress(ValueError, AttributeError):
+            if error := response.json().get("error"):
+                code = error.get("code") if isinstance(error, dict) else None
+                response.status_code = code if code in range(400, 600) else 502
+
+
+def _what_it_takes(body: Mapping[str, Any], refusal: str) -> dict[str, Any]:
+    """The fields to change in a refused request, if the refusal names any. None leaves a field out."""
+    if "max_tokens" in body and "max_completion_tokens" in refusal:
+        return {"max_tokens": None, "max_completion_tokens": body["max_tokens"]}
+    if "logprobs" not in body or "logprobs" not in refusal:
+        return {}
+    asked = body.get("top_logprobs", 0)
+    if asked > FEW_LOGPROBS and re.search(rf"top_logprobs|\b({asked}|{FEW_LOGPROBS})\b", refusal):
+        log.info("The server gives fewer log-probabilities, so the %d likeliest tokens count.", FEW_LOGPROBS)
+        return {"top_logprobs": FEW_LOGPROBS}
+    log.info("The server gives no log-probabilities, so the ratings are the numbers it writes.")
+    return {"logprobs": None, "top_logprobs": None}
 
 
 def _token(place: Mapping[str, Any]) -> Token:

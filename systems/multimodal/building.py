@@ -8,7 +8,7 @@ import numpy as np
 from concretext.errors import InputError, unknown_name
 from concretext.progress import log, working
 from concretext.resources import catalogue, fetch, fingerprint, resource
-from concretext.storage import cached_build
+from concretext.toolkit.caches import cached_build
 from concretext.toolkit.corpora import Corpus
 
 from .corpora.formats import tree_reader

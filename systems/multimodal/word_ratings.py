@@ -13,7 +13,7 @@ import numpy as np
 from concretext.errors import InputError, unknown_name
 from concretext.progress import track, working
 from concretext.resources import fingerprint
-from concretext.storage import cached_build
+from concretext.toolkit.caches import cached_build
 from concretext.toolkit.norms import concreteness
 from concretext.toolkit.words import lemma
 

@@ -123,24 +123,27 @@ def leaderboard(
     referee = Referee(
         loaded, period, None if times is None else Times(times, source.resolve().name), unofficial
     )
-    reference = published_results(loaded, split) if published else []
+    as_published = published_results(loaded, split) if published else []
 
     with submissions_folder(source) as root:
         files = [(team, path) for team, path in team_files(root, loaded) if not _is_same_file(path, times)]
         check_team_names(loaded, {team for team, _ in files})
         files = [(team, path) for team, path in files if not is_removed(loaded, team)]
-        items = open_gold(loaded, split, gold, lang, [path.name for _, path in files])
-        _check_gold(items)
-        submissions = check_submissions(root, files, RunChecker(items, clip=clip))
+        reference = open_gold(loaded, split, gold, lang, [path.name for _, path in files])
+        _check_gold(reference)
+        submissions = check_submissions(root, files, RunChecker(reference, clip=clip))
     eligible = referee.decide(submissions)
     for one in submissions:
         for warning in () if one.exclusion else one.checked.warnings:
             log.warning("%s", replace(warning, file=one.checked.file))
 
-    stamp, unscored = signature(items, eligible.runs, resampling, clip), unscored_counts(items, eligible.runs)
-    board = Leaderboard(loaded, period, resampling, stamp, unscored, reference, list(eligible.excluded))
-    _fill(board, items, eligible)
-    return LeaderboardReport(board, board if exact else public_board(board, items))
+    stamp, unscored = (
+        signature(reference, eligible.runs, resampling, clip),
+        unscored_counts(reference, eligible.runs),
+    )
+    board = Leaderboard(loaded, period, resampling, stamp, unscored, as_published, list(eligible.excluded))
+    _fill(board, reference, eligible)
+    return LeaderboardReport(board, board if exact else public_board(board, reference))
 
 
 def _fill(board: Leaderboard, gold: Gold, eligible: EligibleRuns) -> None:

@@ -51,7 +51,7 @@ class Referee:
 
     def __post_init__(self) -> None:
         if self.times is None and self._needs_times:
-            rule = "has a deadline" if self._period.deadline else "counts each team's last run"
+            rule = "counts each team's last run" if self.task.rules.counts == "last" else "has a deadline"
             raise UsageError(
                 f"The task {rule}. Pass --times FILE: a table with the columns FILE and TIME, "
                 "or Codabench's CSV of submissions."
@@ -80,17 +80,12 @@ class Referee:
         return eligible
 
     @property
-    def _period(self) -> Phase:
-        rules = self.task.rules
-        return self.phase or Phase("", "", deadline=rules.deadline, max_runs=rules.max_runs)
-
-    @property
     def _needs_times(self) -> bool:
-        return self._period.deadline is not None or self.task.rules.counts == "last"
+        return self.task.period(self.phase).deadline is not None or self.task.rules.counts == "last"
 
     def _admit(self, submissions: list[Submission]) -> tuple[list[Submission], list[Submission]]:
         """A team's files that count, in order of arrival, and its valid ones that are late or in excess."""
-        period = self._period
+        period = self.task.period(self.phase)
         timed = [
             ((self.times and self.times.of(one.checked.file, one.team)) or NO_ARRIVAL, one)
             for one in submissions

@@ -10,9 +10,10 @@ from pathlib import Path, PurePosixPath
 
 from concretext.board.times import codabench_name
 from concretext.errors import InputError, MissingError
-from concretext.evaluation.checks import NOT_A_RUN, RECORD_SUFFIX, RunChecker
-from concretext.evaluation.runfile import Fault, RunFile
+from concretext.evaluation.checks import NOT_A_RUN, RunChecker
+from concretext.evaluation.runfile import CheckedFile, Fault
 from concretext.progress import log, track
+from concretext.storage import RECORD_SUFFIX
 from concretext.tables.cells import name_key
 from concretext.tables.sources import archive_files, is_clutter, open_archive, open_source
 from concretext.tasks.languages import split_name
@@ -26,7 +27,7 @@ class Submission:
     """One language of one file. Its `file` is relative to the folder of submissions."""
 
     team: str
-    checked: RunFile
+    checked: CheckedFile
     exclusion: str | None = None
     """Why it is not ranked."""
 
@@ -102,7 +103,7 @@ def _entries(folder: Path) -> Iterator[Path]:
     yield from unreadable
 
 
-def _check(path: Path, checker: RunChecker) -> list[RunFile]:
+def _check(path: Path, checker: RunChecker) -> list[CheckedFile]:
     try:
         if path.is_dir() and path.is_symlink() and path != checker.team_folder:
             cause = "a link to a folder, which is not followed. Copy the runs here instead."
@@ -116,10 +117,10 @@ def _check(path: Path, checker: RunChecker) -> list[RunFile]:
         cause = f"it cannot be read ({error.strerror})."
     except Exception as error:  # whatever a file does to its reader, the other teams must still be ranked
         cause = f"it cannot be read ({type(error).__name__}). Save it again as TSV, CSV or xlsx."
-    return [RunFile(str(path), faults=[Fault(str(path), cause)])]
+    return [CheckedFile(str(path), faults=[Fault(str(path), cause)])]
 
 
-def _exclusion(part: RunFile) -> str | None:
+def _exclusion(part: CheckedFile) -> str | None:
     if part.missing_gold:
         return f"there is no gold for {repr(part.language) if part.language else 'it'} here."
     if part.scores is not None:

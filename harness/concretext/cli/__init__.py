@@ -51,7 +51,9 @@ def main(arguments: list[str] | None = None) -> None:
     # Being terminated unwinds like Ctrl-C, so that half-written drafts are removed.
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(arguments, prog_name="concretext")
+        app(
+            arguments, prog_name="concretext", windows_expand_args=False
+        )  # `*` marks words and matches columns
     except ConcretextError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:

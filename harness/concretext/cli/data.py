@@ -19,7 +19,7 @@ app = Typer(help="List, download and add gold sets, norms and corpora.", no_args
 def list_resources(format: FormatOption = None, output: OutputOption = None) -> None:
     """Show every resource, its terms, and whether you have it."""
     known = resources.catalogue().values()
-    destination = Output(format, output, (path for resource in known for path in resource.paths()))
+    destination = Output(format, output)
     rows = [
         [
             resource.name,

@@ -1,7 +1,5 @@
 """validate, pack, score, compare and leaderboard."""
 
-from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -30,15 +28,6 @@ app = Typer()
 Runs = Annotated[list[Path], Argument(metavar="RUN...", help="TSV, CSV, JSON Lines, xlsx or zip files.")]
 
 
-def protected(task: str, *files: Iterable[Path] | None) -> Iterable[Path]:
-    """The files that a command reads and must not overwrite. They are listed only if the output exists."""
-    from concretext.tasks.loading import load_task
-
-    yield from load_task(task).protected_files()
-    for group in files:
-        yield from group or ()
-
-
 @app.command()
 def validate(
     runs: Runs,
@@ -51,7 +40,7 @@ def validate(
     output: OutputOption = None,
 ) -> None:
     """Check runs against the items, which need no ratings."""
-    destination = Output(format, output, protected(task, runs, gold))
+    destination = Output(format, output, task, runs, gold)
     report = concretext.validate(runs, task=task, split=split, gold=gold, lang=lang, clip=clip)
     for warning in report.warnings:
         log.warning("%s", warning)
@@ -89,7 +78,7 @@ def score(
     output: OutputOption = None,
 ) -> None:
     """Validate and score runs, with intervals."""
-    destination = Output(format, output, protected(task, runs, gold))
+    destination = Output(format, output, task, runs, gold)
     report = concretext.score(
         runs, task=task, split=split, gold=gold, lang=lang,
         resamples=resamples, resample=resample, seed=seed, clip=clip,
@@ -113,7 +102,7 @@ def compare(
     output: OutputOption = None,
 ) -> None:
     """Test the difference between two runs, A minus B."""
-    destination = Output(format, output, protected(task, [run_a, run_b], gold))
+    destination = Output(format, output, task, [run_a, run_b], gold)
     report = concretext.compare(
         run_a, run_b, task=task, split=split, gold=gold, lang=lang,
         resamples=resamples, resample=resample, seed=seed, clip=clip,
@@ -158,11 +147,11 @@ def leaderboard(
 ) -> None:
     """Score every team's runs and rank the teams."""
     # An earlier leaderboard at the top of the folder may be written again; submissions may not.
-    held = chain([folder], folder.rglob("*")) if folder else ()
+    held = folder.rglob("*") if folder else ()
     submitted = (
         path for path in held if path.parent != folder or path.suffix not in (".html", ".md", ".tex")
     )
-    destination = Output(format, output, protected(task, submitted, gold, [times] if times else None))
+    destination = Output(format, output, task, submitted, gold, [folder, times])
     report = concretext.leaderboard(
         folder, task=task, split=split, phase=phase, gold=gold, lang=lang, published=published, times=times,
         resamples=resamples, resample=resample, seed=seed, clip=clip, unofficial=unofficial, exact=exact,

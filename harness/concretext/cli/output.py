@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from concretext.errors import UsageError, unknown_name
 from concretext.progress import clear_line
 from concretext.reports import FORMATS, Report
-from concretext.storage import PathLike, check_writable, refuse_overwrite, writing
-from concretext.tasks.task import refuse_task_file
+from concretext.storage import writing
+from concretext.tasks import DEFAULT_TASK
 
 FORMAT_OF_SUFFIX = {
     ".json": "json",
@@ -25,19 +26,27 @@ UNWRITTEN_SUFFIXES = (".xlsx", ".xls", ".pdf", ".docx", ".png", ".zip", ".gz")
 class Output:
     """Make one before the work, so that a wrong format or destination is refused at once."""
 
-    def __init__(self, format: str | None, path: Path | None, inputs: Iterable[PathLike] = ()) -> None:
+    formats: tuple[str, ...] = FORMATS
+
+    def __init__(
+        self,
+        format: str | None,
+        path: Path | None = None,
+        task: str = DEFAULT_TASK,
+        *inputs: Iterable[object] | None,
+    ) -> None:
         self.format = (format or FORMAT_OF_SUFFIX.get(path.suffix.lower() if path else "", "table")).lower()
         self.path = path
-        if self.format not in FORMATS:
-            raise unknown_name("format", self.format, FORMATS)
-        if path and path.suffix.lower() in UNWRITTEN_SUFFIXES:
-            raise UsageError(
-                f"A report cannot be written as {path.suffix}. Use {', '.join(FORMAT_OF_SUFFIX)}."
-            )
+        if self.format not in self.formats:
+            raise unknown_name("format", self.format, self.formats)
         if path:
-            refuse_overwrite(path, inputs)
-            refuse_task_file(path)
-            check_writable(path)
+            from concretext.outputs import check_output
+
+            if path.suffix.lower() in UNWRITTEN_SUFFIXES and path.suffix.lower() != f".{self.format}":
+                raise UsageError(
+                    f"A report cannot be written as {path.suffix}. Use {', '.join(FORMAT_OF_SUFFIX)}."
+                )
+            check_output(path, task, chain.from_iterable(filter(None, inputs)))
 
     def show(self, report: Report) -> None:
         self.write([report.render(self.format)])
@@ -48,7 +57,7 @@ class Output:
             with writing(self.path) as file:
                 file.writelines(piece.encode() for piece in pieces)
             return
-        encoding = sys.stdout.encoding if self.format == "table" else "utf-8"
+        encoding = sys.stdout.encoding if self.format in ("table", "text") else "utf-8"
         for piece in pieces:
             if sys.stdout.isatty():
                 clear_line()

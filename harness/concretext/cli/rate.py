@@ -8,18 +8,15 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option, Typer
 
-import concretext
-from concretext.cli.evaluation import protected
 from concretext.cli.options import OutputOption, SeedOption
 from concretext.cli.output import FORMAT_OF_SUFFIX, Output
-from concretext.cli.systems import PluginsOption, SetOption, files_in_settings
-from concretext.errors import UsageError, unknown_name
+from concretext.cli.systems import PluginsOption, SetOption
+from concretext.errors import UsageError
 from concretext.progress import log
 from concretext.registry.parameters import parse_settings
 from concretext.reports import FORMATS
-from concretext.storage import check_writable, refuse_overwrite, writing
+from concretext.storage import writing
 from concretext.tasks import DEFAULT_TASK
-from concretext.tasks.task import refuse_task_file
 
 if TYPE_CHECKING:
     from rich.color import ColorSystem
@@ -78,7 +75,8 @@ def rate(
     output: OutputOption = None,
 ) -> None:
     """Rate the concreteness of your own text, or of each row of a table."""
-    from concretext.freetext.raters import open_rater
+    from concretext.freetext.rate import text_stream
+    from concretext.freetext.scorers import open_scorer
     from concretext.freetext.table import TEXT_COLUMN, Columns, line_parts, rated_rows, table_parts
 
     file = _single("--file", files)
@@ -89,49 +87,30 @@ def rate(
     _check_input(text, file, is_table, each_line, columns.group)
     opened = sys.stdin.buffer if file == Path("-") else file
     source = (text or "") if opened is None else opened
-    read = [Path("/dev/stdin") if file == Path("-") else file] if file else None
-    named = files_in_settings(settings, task) if settings else None
-    inputs = protected(task, read, Path(system or "").glob("saved-*"), named)
+    scorer = open_scorer(system, lang, parse_settings(settings), task, seed, plugins)
     usual = "table" if columns.group else _format_like(file) if is_table else "tsv" if each_line else "text"
-    destination = _Destination(format, output, usual, inputs)
-    parameters = parse_settings(settings)
+    format = format or RATE_FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", usual)
+    if format.lower() == "xlsx" and not output:
+        raise UsageError("A workbook needs a file. Add -o FILE.xlsx")
+    read = Path("/dev/stdin") if file == Path("-") else file
+    destination = _Destination(format, output, task, [read], scorer.footprint.files())
 
     if is_table or each_line:
-        rater = open_rater(system, lang, parameters, task, seed, plugins)
         parts = line_parts(source) if each_line else table_parts(source, columns)
-        with rated_rows(parts, Columns(TEXT_COLUMN) if each_line else columns, rater, marked) as rows:
-            destination.show_table(rows, columns.group)
+        rows = rated_rows(parts, Columns(TEXT_COLUMN) if each_line else columns, scorer, marked)
+        destination.show_table(rows, columns.group)
     else:
-        destination.show_text(
-            concretext.rate_stream(
-                source, lang, system, all_words=all_words, marked=marked,
-                parameters=parameters, task=task, seed=seed, plugins=plugins,
-            )
-        )  # fmt: skip
+        destination.show_text(text_stream(source, scorer, marked, all_words))
 
 
-class _Destination:
-    """Where the ratings go. Make one before the work, so that a wrong format or path is refused at once."""
+class _Destination(Output):
+    """Where the ratings go."""
 
-    def __init__(self, format: str | None, path: Path | None, usual: str, inputs: Iterable[Path]) -> None:
-        self.path = path
-        self.format = (
-            format or RATE_FORMAT_OF_SUFFIX.get(path.suffix.lower() if path else "", usual)
-        ).lower()
-        if self.format not in RATE_FORMATS:
-            raise unknown_name("format", self.format, RATE_FORMATS)
-        if path and self.format != "xlsx" and path.suffix.lower() in (".xls", ".xlsx"):
-            raise UsageError("To write a workbook, end the name in .xlsx, and give no other --format.")
-        if self.format != "xlsx":
-            self.output = Output(
-                {"text": "table", "jsonl": "json"}.get(self.format, self.format), path, inputs
-            )
-        elif path:
-            refuse_overwrite(path, inputs)
-            refuse_task_file(path)
-            check_writable(path)
-        else:
-            raise UsageError("A workbook needs a file. Add -o FILE.xlsx")
+    formats = RATE_FORMATS
+
+    @property
+    def report_format(self) -> str:
+        return "table" if self.format == "text" else self.format
 
     def show_text(self, stream: "RatingStream") -> None:
         from concretext.freetext.views import WORD_FIELDS, render, word_rows
@@ -139,7 +118,7 @@ class _Destination:
         if self.format in ("jsonl", "xlsx"):
             self._write_rows(WORD_FIELDS, word_rows(stream))
         else:
-            self.output.write(render(stream, self.format, None if self.path else _colour_system()))
+            self.write(render(stream, self.format, None if self.path else _colour_system()))
         if self.path or self.format in ROW_FORMATS:
             log.info("%s", stream.summary())
 
@@ -152,7 +131,7 @@ class _Destination:
         if self.format in (*ROW_FORMATS, "json"):
             self._write_rows(stream.header, (rated.cells for rated in stream))
         else:
-            self.output.write(render_table(stream, self.output.format))
+            self.write(render_table(stream, self.report_format))
         log.info("%s", stream.summary())
 
     def _compare(self, stream: "TableStream", by: str) -> None:
@@ -167,12 +146,12 @@ class _Destination:
 
         if self.format not in ROW_FORMATS:
             rows = ((rated.row.group or "", rated.concreteness) for rated in stream)
-            self.output.show(compared(by, rows, stream.rater.about))
+            self.write([compared(by, rows, stream.scorer.about).render(self.report_format)])
             return
         self._write_rows(stream.header, (rated.cells for rated in noted()))
-        comparison = compared(by, scores, stream.rater.about)
+        comparison = compared(by, scores, stream.scorer.about)
         if self.path:
-            Output("table", None).show(comparison)
+            Output("table").show(comparison)
         else:
             log.info("%s", comparison.render().rstrip())
 
@@ -183,7 +162,7 @@ class _Destination:
             with writing(self.path) as file:
                 write_workbook(file, header, rows)
         else:
-            self.output.write(format_rows(header, rows, self.format))
+            self.write(format_rows(header, rows, self.format))
 
 
 def _single(option: str, values: list[Value] | None) -> Value | None:

@@ -1,5 +1,6 @@
 """systems, new-system, check-system, run, crossval and reproduce."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,6 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import concretext
-from concretext.cli.evaluation import protected
 from concretext.cli.options import (
     FormatOption,
     LangOption,
@@ -36,12 +36,15 @@ SetOption = Annotated[
 ]
 
 
-def files_in_settings(settings: list[str] | None, task: str) -> Iterator[Path]:
-    """The files that --set names, which a report must not replace."""
-    from concretext.runner.provenance import files_named_by
+def system_files(
+    system: str, plugins: list[Path] | None, settings: list[str] | None, task: str
+) -> Iterator[Path]:
+    """The files that a system reads. It is opened only if they are asked for."""
+    from concretext.registry.loading import open_system
     from concretext.tasks.loading import load_task
 
-    yield from files_named_by(parse_settings(settings), load_task(task))
+    opened = open_system(system, plugins, parse_settings(settings), seed=0)
+    yield from opened.footprint(load_task(task).languages).files()
 
 
 @app.command()
@@ -49,7 +52,7 @@ def systems(plugins: PluginsOption = None, format: FormatOption = None, output: 
     """List the systems, and what each still needs."""
     report = concretext.list_systems(plugins)
     sources = (path for system in report.registry.systems.values() for path in system.folder.iterdir())
-    Output(format, output, sources).show(report)
+    Output(format, output, DEFAULT_TASK, sources).show(report)
     for problem in report.registry.problems:
         log.warning("%s", problem)
 
@@ -90,9 +93,7 @@ def check_system(
     output: OutputOption = None,
 ) -> None:
     """Check that a system keeps the predictor's contract."""
-    destination = Output(
-        format, output, protected(task, files_in_settings(settings, task), Path(system).glob("saved-*"))
-    )
+    destination = Output(format, output, task, system_files(system, plugins, settings, task))
     report = concretext.check_system(
         system, parameters=parse_settings(settings), task=task, lang=lang, seed=seed, plugins=plugins
     )
@@ -130,10 +131,7 @@ def crossval(
     """Measure a system on rated items, by cross-validation."""
     if run and output and run.resolve() == output.resolve():
         raise UsageError("--run and -o name the same file. Give the scores and the report one each.")
-    inputs = protected(
-        task, map(Path, files), Path(system).glob("saved-*"), files_in_settings(settings, task)
-    )
-    destination = Output(format, output, inputs)
+    destination = Output(format, output, task, files, system_files(system, plugins, settings, task))
     report = concretext.crossval(
         system, files, task=task, lang=lang, folds=folds, parameters=parse_settings(settings),
         resamples=resamples, resample=resample, seed=seed, run=run, plugins=plugins,
@@ -157,9 +155,10 @@ def reproduce(
 ) -> None:
     """Obtain published results again, and show ours beside them."""
     task = study if Path(study, "task.toml").is_file() else DEFAULT_TASK
-    destination = Output(
-        format, output, protected(task, into.glob("*/*/*.tsv"), files_in_settings(settings, task))
-    )
+    # A study may pass a setting to any system, so each is read both as a name and as a command.
+    given = parse_settings(settings)
+    words = (word for line in given.values() for word in re.split(r"[\s,='\"]", line))
+    destination = Output(format, output, task, given.values(), words)
     report = concretext.reproduce(
         study, into=into, systems=system, lang=lang, fresh=fresh, settings=parse_settings(settings),
         resamples=resamples, seed=seed, plugins=plugins,

@@ -8,7 +8,6 @@ from typer import Argument, Exit, Option, Typer
 from typer.core import TyperCommand
 
 import concretext
-from concretext.cli.evaluation import protected
 from concretext.cli.options import FormatOption, GoldOption, LangOption, OutputOption, SeedOption, TaskOption
 from concretext.cli.output import Output
 from concretext.errors import UsageError
@@ -118,7 +117,7 @@ def aggregate(
     ] = None,
 ) -> None:
     """Turn raw ratings into gold, and report their reliability. How to read them is remembered."""
-    destination = Output(format, None)
+    destination = Output(format)
     report = concretext.aggregate(
         ratings, output, task=task, items=items, lang=lang, rater=rater, item=item, rating=rating,
         rating_columns=rating_columns, where=where, raw_scale=raw_scale, exclude=exclude,
@@ -149,7 +148,7 @@ def audit(
     output: OutputOption = None,
 ) -> None:
     """Describe the data and look for faults. Exits 1 if it finds any."""
-    destination = Output(format, output, protected(task, gold, ratings, Path(task).glob("raw/*")))
+    destination = Output(format, output, task, gold, ratings)
     report = concretext.audit(
         task, split=split, gold=gold, lang=lang, ratings=ratings, rater=rater, item=item, rating=rating,
         rating_columns=rating_columns, where=where, raw_scale=raw_scale, exclude=exclude,
@@ -186,7 +185,7 @@ def release(
     ] = None,
 ) -> None:
     """Draw the splits if there are none, and write the participants' kit."""
-    destination = Output(format, None)
+    destination = Output(format)
     report = concretext.release(
         task, output, phase=phase, gold=gold, trial=trial, dev=dev, by=by, seed=seed, keep=keep or (),
         refresh=refresh,

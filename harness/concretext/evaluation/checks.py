@@ -5,15 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePath
 
 import numpy as np
 
-from concretext.errors import InputError, MissingError, quoted
+from concretext.errors import InputError, MissingError, counted, quoted
 from concretext.evaluation.matching import Rows, match
-from concretext.evaluation.runfile import MAX_LISTED, Fault, RunFile, row_faults
-from concretext.evaluation.schema import column_violations, run_schema
+from concretext.evaluation.runfile import MAX_LISTED, CheckedFile, Fault, row_faults
+from concretext.evaluation.schema import run_schema
 from concretext.statistics.metrics import Floats
+from concretext.storage import RECORD_SUFFIX
 from concretext.tables.cells import id_keys, parse_numbers, text_key
 from concretext.tables.reading import OVERFULL_CAUSE, OVERFULL_REMEDY, TableLike, frame_table, parse_table
 from concretext.tables.sources import Source, read_sources
@@ -29,12 +31,9 @@ from concretext.tasks.languages import (
 )
 from concretext.tasks.task import Scale, Task
 
-RECORD_SUFFIX = ".record.json"
-"""Ends the name of the file that says how the run beside it was made."""
 NOT_A_RUN = re.compile(r"(?i)(^\.|^(readme|licen[cs]e)\b|\.(md|pdf|docx?|py|ipynb|sh|log|html|png|jpe?g)$)")
 
 OTHER_SCALE_SHARE = 0.25
-BREACHES = {"minimum": "is below {minimum:g}", "maximum": "is above {maximum:g}", "type": "is not a {kind}"}
 
 
 @dataclass(frozen=True)
@@ -48,50 +47,52 @@ class RunChecker:
     team_folder: Path | None = None
     """A folder that is named after a team, and so never after a language."""
 
-    def check(self, source: TableLike, frame_name: str = "run") -> list[RunFile]:
+    def check(self, source: TableLike, frame_name: str = "run") -> list[CheckedFile]:
         """Check a DataFrame, a file, or each file of an archive."""
         if not isinstance(source, str | os.PathLike):
             return self._check_table(frame_table(frame_name, source))
-        checked: list[RunFile] = []
+        checked: list[CheckedFile] = []
         for table in self._tables(Path(source)):
-            checked += [table] if isinstance(table, RunFile) else self._check_table(table)
+            checked += [table] if isinstance(table, CheckedFile) else self._check_table(table)
         if not any(part.language or part.faults or part.missing_gold for part in checked):
             names = [part.file.removeprefix(f"{source}/") for part in checked]
             found = f", only {', '.join(names[:MAX_LISTED])}" if names else ""
             fault = Fault(str(source), f"the archive holds no run{found}.", "Make it with `concretext pack`.")
-            return [RunFile(str(source), faults=[fault])]
+            return [CheckedFile(str(source), faults=[fault])]
         return checked
 
-    def _tables(self, path: Path) -> Iterator[Table | RunFile]:
+    def _tables(self, path: Path) -> Iterator[Table | CheckedFile]:
         try:
             # `map` lets go of a large file's bytes before its checks begin.
             yield from filter(None, map(self._parse, read_sources(path)))
         except InputError as error:
             yield _unreadable(str(path), error)
 
-    def _parse(self, source: Source) -> Table | RunFile | None:
+    def _parse(self, source: Source) -> Table | CheckedFile | None:
         if source.member.endswith(RECORD_SUFFIX):
             return None
         if NOT_A_RUN.search(PurePath(source.member).name):
-            return RunFile(source.name, warnings=[Fault(source.name, "not a run, so it was passed over.")])
+            return CheckedFile(
+                source.name, warnings=[Fault(source.name, "not a run, so it was passed over.")]
+            )
         try:
             return parse_table(source, self.gold.task.known_columns, run_namer(self.gold.task))
         except InputError as error:
             return _unreadable(source.name, error)
 
-    def _check_table(self, table: Table) -> list[RunFile]:
+    def _check_table(self, table: Table) -> list[CheckedFile]:
         task = self.gold.task
         try:
             if faults := header_faults(task, table):
-                return [RunFile(table.name, faults=faults)]
+                return [CheckedFile(table.name, faults=faults)]
             parts = self._languages(table)
         except MissingError as error:
-            return [RunFile(table.name, missing_gold=error)]
+            return [CheckedFile(table.name, missing_gold=error)]
         except InputError as error:
             return [_unreadable(table.name, error)]
         if not parts:
             fault = Fault(table.name, "its language is not stated.", how_to_name_language(task))
-            return [RunFile(table.name, faults=[fault, *read_scores(task, table, self.clip)[1]])]
+            return [CheckedFile(table.name, faults=[fault, *read_scores(task, table, self.clip)[1]])]
         checked = [self._check_language(part, language) for language, part in parts.items()]
         if others := len(table) - sum(map(len, parts.values())):
             cause = f"{others:,} rows are in languages that this task does not have, and are left out."
@@ -113,30 +114,32 @@ class RunChecker:
             task, table, [items for _, items in gold.local_splits]
         )
 
-    def _check_language(self, table: Table, language: str) -> RunFile:
+    def _check_language(self, table: Table, language: str) -> CheckedFile:
         task = self.gold.task
         try:
             items = self.gold[language]
         except MissingError as error:
             if misnamed := other_split_fault(table, language, self.gold, None):
-                return RunFile(table.name, language, faults=[misnamed])
-            return RunFile(table.name, language, missing_gold=error)
+                return CheckedFile(table.name, language, faults=[misnamed])
+            return CheckedFile(table.name, language, missing_gold=error)
         matching = match(table, items)
-        counted, rows = _scored_rows(table, matching.gold_rows, items)
-        scores, cell_faults, clipped = read_scores(task, counted, self.clip)
+        scored, rows = _scored_rows(table, matching.gold_rows, items)
+        scores, cell_faults, clipped = read_scores(task, scored, self.clip)
         misnamed = other_split_fault(table, language, self.gold, items) if matching.faults else None
         # If its sentences prove that the run is for other items, listing each unmatched row would not help.
         is_proven = misnamed and task.column(table, "text")
         faults = shape_faults(table) + cell_faults + ([] if is_proven else matching.faults)
         if faults or misnamed:
             faults.sort(key=lambda fault: fault.line or 0)
-            return RunFile(table.name, language, faults=[misnamed, *faults] if misnamed else faults)
+            return CheckedFile(table.name, language, faults=[misnamed, *faults] if misnamed else faults)
         aligned = np.full(len(items), np.nan)
-        if counted is not table:  # `pack` keeps the valid scores of unscored items, which may count again
+        if scored is not table:  # `pack` keeps the valid scores of unscored items, which may count again
             given = parse_numbers(task.column(table, "score") or [])
             aligned[matching.gold_rows] = np.where(given == given.clip(*task.scale), given, np.nan)
         aligned[rows] = scores
-        return RunFile(table.name, language, aligned, warnings=_warnings(table, scores, clipped, task.scale))
+        return CheckedFile(
+            table.name, language, aligned, warnings=_warnings(table, scores, clipped, task.scale)
+        )
 
 
 def _by_sentence(task: Task, table: Table, known: Sequence[Items]) -> dict[str, Table]:
@@ -159,16 +162,15 @@ def _scored_rows(table: Table, gold_rows: Rows, items: Items) -> tuple[Table, Ro
 def _warnings(table: Table, scores: Floats, clipped: int, scale: Scale) -> list[Fault]:
     warnings = []
     if clipped:
-        count = f"{clipped:,} score{'s' if clipped > 1 else ''}"
-        warnings.append(Fault(table.name, f"clipped {count} to the scale, {scale}."))
+        warnings.append(Fault(table.name, f"clipped {counted(clipped, 'score')} to the scale, {scale}."))
     if len(scores) and np.ptp(scores) == 0:
         cause = f"the run is constant (every score is {scores[0]:g}), so its correlation is undefined."
         warnings.append(Fault(table.name, cause, "Check that your system's output was written."))
     return warnings
 
 
-def _unreadable(name: str, error: InputError) -> RunFile:
-    return RunFile(name, faults=[Fault.of_error(name, error)])
+def _unreadable(name: str, error: InputError) -> CheckedFile:
+    return CheckedFile(name, faults=[Fault.of_error(name, error)])
 
 
 def header_faults(task: Task, table: Table) -> list[Fault]:
@@ -218,47 +220,32 @@ def read_scores(task: Task, table: Table, clip: bool) -> tuple[Floats, list[Faul
         scores = scores.clip(task.scale.low, task.scale.high)
     faults += _number_faults(task, table, "score", scores)
     if (ids := task.column(table, "id")) and not all(map(str.strip, ids)):
-        faults += _cell_faults(task, table, "id", list(map(str.strip, ids)))
+        name, empty = task.column_name("id"), [row for row, cell in enumerate(ids) if not cell.strip()]
+        remedy = run_schema(task)["properties"][name]["description"]
+        faults += row_faults(table, empty, lambda _: f"{name} is empty", remedy)
     if positions := task.column(table, "token_index"):
         faults += _number_faults(task, table, "token_index", parse_numbers(positions))
     return scores, faults, clipped
 
 
-def _number_faults(task: Task, table: Table, role: str, numbers: Floats) -> list[Fault]:
-    """If the lowest, the highest and the least whole number pass, all do, which saves checking each."""
-    rule = run_schema(task)["properties"][task.column_name(role)]
-    if not len(numbers):
-        return []
-    extremes = numbers[[numbers.argmin(), numbers.argmax(), (numbers - np.floor(numbers)).argmax()]]
-    return (
-        _cell_faults(task, table, role, _as_json(numbers))
-        if column_violations(rule, _as_json(extremes))
-        else []
-    )
-
-
-def _as_json(numbers: Floats) -> list[float | None]:
-    values: list[float | None] = numbers.tolist()
-    for row in np.flatnonzero(np.isnan(numbers)):
-        values[row] = None
-    return values
-
-
-def _cell_faults(task: Task, table: Table, role: str, values: Sequence[object]) -> list[Fault]:
+def _number_faults(task: Task, table: Table, role: str, numbers: Floats) -> Iterator[Fault]:
+    """The cells that break the schema's rule for their column."""
     name, cells = task.column_name(role), task.column(table, role) or []
     rule = run_schema(task)["properties"][name]
-    kind = "whole number" if rule["type"] == "integer" else "number"
-    faults = []
-    for keyword, rows in column_violations(rule, values).items():
+    low, high = rule["minimum"], rule.get("maximum", np.inf)
+    kind, exact = ("whole number", np.floor(numbers)) if rule["type"] == "integer" else ("number", numbers)
+    clamp = " To clamp stray scores, pass --clip." if role == "score" else ""
 
-        def cause(row: int, keyword: str = keyword) -> str:
-            if not cells[row].strip():
-                return f"{name} is empty"
-            return f"{name} {quoted(cells[row])} {BREACHES[keyword].format(kind=kind, **rule)}"
+    def cause(breach: str, row: int) -> str:
+        return f"{name} {quoted(cells[row])} {breach}" if cells[row].strip() else f"{name} is empty"
 
-        clamp = " To clamp stray scores, pass --clip." if role == "score" and keyword != "type" else ""
-        faults += row_faults(table, rows, cause, rule["description"] + clamp)
-    return faults
+    for breach, is_broken, advice in (
+        (f"is not a {kind}", numbers != exact, ""),  # NaN differs from itself
+        (f"is below {low:g}", numbers < low, clamp),
+        (f"is above {high:g}", numbers > high, clamp),
+    ):
+        rows = np.flatnonzero(is_broken).tolist()
+        yield from row_faults(table, rows, partial(cause, breach), rule["description"] + advice)
 
 
 def _other_scale(table: Table, scores: Floats, scale: Scale) -> list[Fault]:

@@ -128,19 +128,21 @@ def compare(
         ConcretextError: If a run is invalid, the two share no language, or the gold is missing.
     """
     resampling = Resampling(resamples, resample, seed)
-    items = open_gold(task, split, gold, lang, [run_a, run_b])
-    pair = _pair(items, {"A": run_a, "B": run_b}, clip)
+    reference = open_gold(task, split, gold, lang, [run_a, run_b])
+    pair = _pair(reference, {"A": run_a, "B": run_b}, clip)
     results = []
-    for part in measure(items, pair, resampling):
+    for part in measure(reference, pair, resampling):
         estimates = part.estimates
         note = too_few_units(resampling) if resamples and not estimates.is_resampled else None
-        for metric in items.task.metrics:
+        for metric in reference.task.metrics:
             first, second = estimates.values[metric.name]
             difference = Estimate(defined(first - second), estimates.difference_interval(metric, 0, 1))
             p = defined(estimates.p_values(metric, [0, 1])[0, 1])
             results.append(Difference(part.language, part.subset, metric, difference, p, note))
-    names, stamp = (pair[0].name, pair[1].name), signature(items, pair, resampling, clip)
-    return ComparisonReport(items.task, names, resampling, stamp, results, unscored_counts(items, pair))
+    names, stamp = (pair[0].name, pair[1].name), signature(reference, pair, resampling, clip)
+    return ComparisonReport(
+        reference.task, names, resampling, stamp, results, unscored_counts(reference, pair)
+    )
 
 
 def _pair(gold: Gold, sources: dict[str, TableLike], clip: bool) -> list[Run]:

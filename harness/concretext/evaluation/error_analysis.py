@@ -1,17 +1,15 @@
 """Where a run goes wrong: on which items, and whether between lemmas or within them."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from concretext.errors import InputError
 from concretext.statistics.bootstrap import Resampling, estimate
 from concretext.statistics.metrics import Floats
 from concretext.tables.cells import parse_number
 from concretext.tasks.items import Items
-from concretext.toolkit.words import TOKEN, Span, target_span
+from concretext.toolkit.words import Span, locate_target
 
 WORST_ITEMS = 20
 WORST_LEMMAS = 5
@@ -104,9 +102,5 @@ def worst_items(items: Items, scores: Floats) -> list[Miss]:
 def _highlight(text: str, index: str, target: str, language: str) -> Span:
     number = parse_number(index)
     position = int(number) if 0 <= number <= len(text) else -1
-    if target:
-        # The lemmatiser raises ValueError for a language that it lacks.
-        with suppress(InputError, ValueError):
-            return target_span(text, position, target, language)
-    spans = dict(enumerate(token.span() for token in TOKEN.finditer(text)))
-    return spans.get(position, (0, 0))
+    found = locate_target(text, position, target, language)
+    return found.span if found else (0, 0)

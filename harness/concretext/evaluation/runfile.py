@@ -1,22 +1,19 @@
 """A run, the files that it comes from, and what can be wrong with them."""
 
-import csv
-import io
-import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from concretext.errors import InputError, MissingError
-from concretext.reports.formats import FORMULA_STARTS
 from concretext.reports.section import printable
 from concretext.statistics.metrics import Floats
 from concretext.tables.table import Table
+from concretext.tables.writing import Rows, format_rows
 from concretext.tasks.items import Items
-from concretext.tasks.languages import language_code, named_language, split_name
+from concretext.tasks.languages import language_code, split_name
 from concretext.tasks.task import Task
 
 MAX_LISTED = 25
@@ -77,7 +74,7 @@ def spans(labels: Sequence[str]) -> str:
 
 
 @dataclass
-class RunFile:
+class CheckedFile:
     """One language of one file. It has `scores`, in the gold's order, only if it is valid."""
 
     file: str
@@ -103,7 +100,7 @@ class Run:
         return f"{self.team}/{self.name}" if self.team else self.name
 
 
-def gather_runs(task: Task, files: Sequence[RunFile], team: str | None = None) -> list[Run]:
+def gather_runs(task: Task, files: Sequence[CheckedFile], team: str | None = None) -> list[Run]:
     """Valid files whose paths differ only by language, in their names or their folders, are one run."""
     groups: dict[tuple[PurePath, str], list[Run]] = {}
     for part in files:
@@ -133,60 +130,22 @@ def _name_runs(task: Task, runs: Sequence[Run]) -> None:
             [stem, f"{folder.name}/{stem}".lstrip("/"), PurePath(file).name, file, f"{file} ({number})"]
         )
     while clashing := {name for name, count in Counter(names[0] for names in options).items() if count > 1}:
-        options = [names[1:] or names if names[0] in clashing else names for names in options]
+        for names in options:
+            if names[0] in clashing and len(names) > 1:
+                del names[0]
     for run, names in zip(runs, options, strict=True):
         run.name = names[0]
 
 
-@dataclass(frozen=True)
-class RunRows:
-    """Some rows of a run that is being written, all in one language."""
-
-    language: str
-    ids: Sequence[str]
-    scores: Iterable[float]
-    targets: Sequence[str] | None = None
+def format_run(task: Task, roles: Sequence[str], rows: Rows, suffix: str = "") -> Iterator[str]:
+    """A run file, piece by piece: TSV, or CSV or JSON Lines if `suffix` is .csv or .jsonl."""
+    format = {".csv": "csv", ".jsonl": "jsonl"}.get(suffix.lower(), "tsv")
+    return format_rows(list(map(task.column_name, roles)), rows, format)
 
 
-def run_columns(task: Task, rows: RunRows, with_language: bool) -> dict[str, Sequence[object]]:
-    """The rows as named columns. No sentence is among them, so a run can be shared where its items cannot."""
-    columns: dict[str, Sequence[object]] = {"id": rows.ids}
-    if with_language:
-        columns["language"] = [rows.language] * len(rows.ids)
-    if rows.targets is not None:  # a spreadsheet must not take a target for a formula
-        targets = map(str.strip, rows.targets)
-        columns["target"] = [f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell for cell in targets]
-    columns["score"] = list(map(float, rows.scores))
-    return {task.column_name(role): cells for role, cells in columns.items()}
-
-
-def format_rows(
-    task: Task, batches: Iterable[RunRows], languages: Collection[str], path: str | None
-) -> Iterator[str]:
-    """A run file, piece by piece: TSV, or CSV or JSON Lines if `path` ends in .csv or .jsonl.
-
-    It has a language column unless the file's name gives its one language, and its folder agrees. An
-    unscored item with no score gets no row.
-    """
-    file = PurePath(path or "")
-    is_named = path is None or all(
-        {named_language(task, name)} == set(languages) for name in (file.name, str(file))
+def run_text(items: Items, scores: Iterable[float]) -> str:
+    """A TSV file of ids and scores. An unscored item with no score gets no row."""
+    pairs = zip(items.cells("id") or items.ids, map(float, scores), strict=True)
+    return "".join(
+        format_run(items.task, ("id", "score"), (pair for pair in pairs if not math.isnan(pair[1])))
     )
-    for number, batch in enumerate(batches):
-        columns = run_columns(task, batch, with_language=not is_named)
-        rows = [row for row in zip(*columns.values(), strict=True) if not math.isnan(row[-1])]
-        text = io.StringIO()
-        if file.suffix.lower() == ".jsonl":
-            text.writelines(json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
-        else:
-            writer = csv.writer(
-                text, delimiter="," if file.suffix.lower() == ".csv" else "\t", lineterminator="\n"
-            )
-            writer.writerows(rows if number else [columns, *rows])
-        yield text.getvalue()
-
-
-def format_run(items: Items, scores: Iterable[float], file_name: str | None = None) -> str:
-    """The whole file of a run for these items, as `format_rows` writes it."""
-    rows = RunRows(items.language, items.cells("id") or items.ids, scores)
-    return "".join(format_rows(items.task, [rows], [items.language], file_name))

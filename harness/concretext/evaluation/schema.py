@@ -1,18 +1,11 @@
 """The JSON Schema of a run's row. The checks and the published run.schema.json both come from it."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from typing import TYPE_CHECKING
 
-from concretext.schemas import DIALECT, Schema, checker
+from concretext.schemas import DIALECT, Schema
 from concretext.tasks.task import Task
 
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
-
 SCHEMA_FILE = "run.schema.json"
-BATCH_VALUES = 1_000
 
 
 def run_schema(task: Task) -> Schema:
@@ -47,23 +40,3 @@ def run_schema(task: Task) -> Schema:
 
 def schema_text(task: Task) -> str:
     return json.dumps(run_schema(task), indent=2, ensure_ascii=False) + "\n"
-
-
-def column_violations(rule: Schema, values: Sequence[object]) -> dict[str, list[int]]:
-    """For each keyword of `rule` that is broken, the positions of the values that break it."""
-    check = _column_checker(json.dumps(rule))
-    broken = {
-        error.instance: str(error.validator)
-        for start in range(0, len(values), BATCH_VALUES)
-        for error in check(list(set(values[start : start + BATCH_VALUES])))
-    }
-    positions: dict[str, list[int]] = {}
-    for position, value in enumerate(values if broken else ()):
-        if value in broken:
-            positions.setdefault(broken[value], []).append(position)
-    return positions
-
-
-@cache
-def _column_checker(rule: str) -> Callable[[object], Iterator["ValidationError"]]:
-    return checker({"$schema": DIALECT, "items": json.loads(rule)})

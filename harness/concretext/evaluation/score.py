@@ -106,8 +106,8 @@ def score(
         ConcretextError: If any run is invalid (the message lists every fault), or the gold is missing.
     """
     resampling = Resampling(resamples, resample, seed)
-    items, checked = check_runs(runs, task, split, gold, lang, clip)
-    return score_runs(items, valid_runs(items, checked), resampling, clip)
+    reference, checked = check_runs(runs, task, split, gold, lang, clip)
+    return score_runs(reference, valid_runs(reference, checked), resampling, clip)
 
 
 def score_runs(gold: Gold, runs: list[Run], resampling: Resampling, clip: bool = False) -> ScoreReport:

@@ -12,11 +12,12 @@ import numpy as np
 
 from concretext.errors import InputError, UsageError
 from concretext.evaluation.checks import RunChecker
-from concretext.evaluation.runfile import Fault, InvalidRunError, Run, RunFile, format_run, gather_runs
+from concretext.evaluation.runfile import CheckedFile, Fault, InvalidRunError, Run, gather_runs, run_text
+from concretext.outputs import RUN, check_output
 from concretext.progress import log, working
 from concretext.reports import Cell, Report, Section
 from concretext.reports.report import Record
-from concretext.storage import PathLike, refuse_overwrite, write_file, zipped
+from concretext.storage import PathLike, write_file, zipped
 from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.gold import Gold, listed
@@ -49,13 +50,13 @@ def named_sources(runs: RunSources) -> list[tuple[str, TableLike]]:
 
 def check_runs(
     runs: RunSources, task: TaskLike, split: str | None, files: GoldFiles, lang: str | None, clip: bool
-) -> tuple[Gold, list[RunFile]]:
+) -> tuple[Gold, list[CheckedFile]]:
     sources = named_sources(runs)
     gold = open_gold(task, split, files, lang, [source for _, source in sources])
     return gold, check_sources(sources, gold, clip)
 
 
-def check_sources(sources: Sequence[tuple[str, TableLike]], gold: Gold, clip: bool) -> list[RunFile]:
+def check_sources(sources: Sequence[tuple[str, TableLike]], gold: Gold, clip: bool) -> list[CheckedFile]:
     checker = RunChecker(gold, gold.language, clip)
     with working("Checking runs"):
         checked = [part for name, source in sources for part in checker.check(source, name)]
@@ -71,7 +72,7 @@ def check_sources(sources: Sequence[tuple[str, TableLike]], gold: Gold, clip: bo
     return checked
 
 
-def valid_runs(gold: Gold, checked: Sequence[RunFile]) -> list[Run]:
+def valid_runs(gold: Gold, checked: Sequence[CheckedFile]) -> list[Run]:
     """The runs, or an error with the faults of all of them."""
     if faults := [fault for part in checked for fault in part.faults]:
         raise InvalidRunError(faults)
@@ -89,7 +90,7 @@ class ValidationReport(Report):
         files: Each language of each file, with its faults.
     """
 
-    files: list[RunFile]
+    files: list[CheckedFile]
 
     @property
     def faults(self) -> list[Fault]:
@@ -200,36 +201,32 @@ def pack(
     """
     if Path(output).suffix.lower() != ".zip":
         raise UsageError(f"{output} does not end in .zip. Name the archive after your team, as in TEAM.zip.")
-    items, checked = check_runs(runs, task, split, gold, lang, clip)
-    inputs = [*(source for _, source in named_sources(runs)), *listed(gold), *items.task.protected_files()]
-    refuse_overwrite(output, [source for source in inputs if isinstance(source, str | os.PathLike)])
+    reference, checked = check_runs(runs, task, split, gold, lang, clip)
+    check_output(output, reference.task, [*dict(named_sources(runs)).values(), *listed(gold)], writes=RUN)
     for part in checked:
         if part.missing_gold:  # the archive would silently lack these rows
             raise part.missing_gold
-    gathered = valid_runs(items, checked)
+    gathered = valid_runs(reference, checked)
 
     # Several phases may use the split, and the organizer applies the limit of the one that is open.
-    limits = [
-        phase.max_runs
-        for phase in items.task.phases
-        if phase.split == (split or items.task.default_split).lower()
-    ]
-    allowed = max(limit or math.inf for limit in limits or [items.task.rules.max_runs])
+    declared = reference.task
+    phases = [one for one in declared.phases if one.split == (split or declared.default_split).lower()]
+    allowed = max(one.max_runs or math.inf for one in phases or [declared.period(None)])
     for language, count in Counter(language for run in gathered for language in run.scores).items():
         if count > allowed:
             raise InputError(f"{count} runs are in {language!r}, and the task allows {allowed}. Pack fewer.")
 
-    files = {}
+    files: dict[str, str] = {}
     for run in gathered:
         stem = run.name.replace(os.sep, "-").replace("/", "-").lstrip(".-")
         for language, scores in run.scores.items():
             name = f"{stem}_{language.upper()}.tsv"
-            files[name] = format_run(items[language], scores, name)
+            if named_language(reference.task, name) != language:  # the stem names another language
+                name = f"run{len(files) + 1}_{language.upper()}.tsv"
+            files[name] = run_text(reference[language], scores)
     if zipfile.is_zipfile(output):
         with zipfile.ZipFile(output) as earlier:
             lost = sorted(set(earlier.namelist()) - set(files))
-        if "task.toml" in lost:
-            raise UsageError(f"{output} is a kit. Name the archive after your team, as in TEAM.zip.")
         if lost:
             log.warning(
                 "%s is replaced, and no longer holds %s. Pack all your runs at once.", output, ", ".join(lost)

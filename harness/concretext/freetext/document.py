@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from concretext.errors import counted
 from concretext.freetext.targets import dictionary_form
 from concretext.progress import log
 from concretext.tasks.task import Scale
@@ -116,7 +117,3 @@ class RatingStream(About):
         if self.mean is None:
             return "No content words were found, so there is no mean."
         return f"Mean {self.mean:.2f} over {counted(self.words, 'word')}, {self.rated_by()}."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from concretext.errors import InputError, UsageError
-from concretext.freetext.document import About, counted
+from concretext.errors import InputError, UsageError, counted
+from concretext.freetext.document import About
 from concretext.freetext.table import SCORE_COLUMN, check_group_count
 from concretext.reports import Cell, Estimate, Report, Section
 from concretext.reports.report import Record

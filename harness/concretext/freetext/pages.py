@@ -53,7 +53,7 @@ def notebook_heat_map(stream: RatingStream) -> str:
 
 def table_page(stream: TableStream) -> Iterator[str]:
     """The page of a rated table, a piece at a time."""
-    rows = (_parts().table_row(rated, stream.rater.about.scale) for rated in stream)
+    rows = (_parts().table_row(rated, stream.scorer.about.scale) for rated in stream)
     page = "freetext/templates/table.html"
     return _framed(rows, partial(render_page, page, styles=["results.css"], stream=stream, rows=ROWS_PLACE))
 

@@ -9,8 +9,8 @@ from typing import IO, TYPE_CHECKING
 from concretext.freetext import views
 from concretext.freetext.document import About, RatedSentence, RatedWord, RatingStream
 from concretext.freetext.languages import SAMPLE_CHARACTERS, Language
-from concretext.freetext.raters import Parameters, Rater, SystemLike, open_rater
 from concretext.freetext.reading import Text, open_text
+from concretext.freetext.scorers import Parameters, Scorer, SystemLike, open_scorer
 from concretext.freetext.segment import sentences
 from concretext.freetext.targets import MARK, Sentence, find_words, take_marks
 from concretext.progress import working
@@ -148,15 +148,18 @@ def rate_stream(
     Raises:
         ConcretextError: As `rate`. A fault in the text is raised when the loop starts.
     """
-    rater = open_rater(system, lang, parameters, task, seed, plugins)
-    source = _rated_sentences(text, rater, marked or isinstance(text, str), all_words)
-    return RatingStream(**vars(rater.about), source=source)
+    return text_stream(text, open_scorer(system, lang, parameters, task, seed, plugins), marked, all_words)
 
 
-def _rated_sentences(text: Text, rater: Rater, has_marks: bool, all_words: bool) -> Iterator[RatedSentence]:
-    language = rater.language
-    with open_text(text) as lines, working(f"Rating sentences with {rater.about.system}") as advance:
-        rater.check_language(lines.read(SAMPLE_CHARACTERS))
+def text_stream(text: Text, scorer: Scorer, marked: bool, all_words: bool) -> RatingStream:
+    source = _rated_sentences(text, scorer, marked or isinstance(text, str), all_words)
+    return RatingStream(**vars(scorer.about), source=source)
+
+
+def _rated_sentences(text: Text, scorer: Scorer, has_marks: bool, all_words: bool) -> Iterator[RatedSentence]:
+    language = scorer.language
+    with open_text(text) as lines, working(f"Rating sentences with {scorer.about.system}") as advance:
+        scorer.check_language(lines.read(SAMPLE_CHARACTERS))
         lists_marks = has_marks and not all_words and _has_a_mark(lines, language)
         lines.seek(0)
         parts = (take_marks(one) if has_marks else (one, []) for one in sentences(lines, language))
@@ -164,7 +167,7 @@ def _rated_sentences(text: Text, rater: Rater, has_marks: bool, all_words: bool)
             (shown, Sentence(shown, find_words(shown, language), marks if lists_marks else ()))
             for shown, marks in parts
         )
-        for number, (shown, (content, marks)) in enumerate(rater.rate(prepared), 1):
+        for number, (shown, (content, marks)) in enumerate(scorer.rate(prepared), 1):
             mean = fmean([score for _, _, score in content]) if content else None
             advance(1)
             yield RatedSentence(

@@ -1,25 +1,22 @@
 """Rating a table: a score for each document, or for each word or expression."""
 
 import io
-import pickle
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count, groupby, islice
+from itertools import chain, count, groupby, islice
 from operator import itemgetter
 from statistics import fmean
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from concretext.errors import InputError, UsageError
-from concretext.freetext.document import counted
+from concretext.errors import InputError, UsageError, counted
 from concretext.freetext.languages import SAMPLE_CHARACTERS
-from concretext.freetext.raters import Parameters, Rater, SystemLike, open_rater
 from concretext.freetext.reading import Text, open_text
+from concretext.freetext.scorers import Parameters, Scorer, SystemLike, open_scorer
 from concretext.freetext.segment import sentences
 from concretext.freetext.targets import Sentence, find_words, take_marks
 from concretext.progress import working
 from concretext.registry.discovery import PluginFolders
+from concretext.storage import Spool
 from concretext.tables.reading import TableLike, read_batches
 from concretext.tables.sources import MAX_LINE_BYTES, past_limit
 from concretext.tables.table import PART_ROWS, Table, TypedCell
@@ -72,7 +69,7 @@ class RatedRow(NamedTuple):
 class TableStream:
     """The rows of a table, which are rated as they are asked for. Make one with `rated_rows`."""
 
-    rater: Rater
+    scorer: Scorer
     name: str
     header: list[str]
     """The input's columns, then the two that rating adds."""
@@ -83,23 +80,23 @@ class TableStream:
     unplaced: int = 0
 
     def __iter__(self) -> Iterator[RatedRow]:
-        # A row with nothing to rate still passes through the rater, to keep its place in the order.
+        # A row with nothing to rate still passes through the scorer, to keep its place in the order.
         parts = ((row, one) for row in self.rows for one in self._sentences(row) or [Sentence("")])
-        with working(f"Rating rows with {self.rater.about.system}", self.size) as advance:
-            for row, rated in groupby(self.rater.rate(parts), key=itemgetter(0)):
+        with working(f"Rating rows with {self.scorer.about.system}", self.size) as advance:
+            for row, rated in groupby(self.scorer.rate(parts), key=itemgetter(0)):
                 scores = [score for _, (content, marks) in rated for _, _, score in content + marks]
                 self.scored += bool(scores)
                 advance(1)
                 yield RatedRow(row, fmean(scores) if scores else None, len(scores))
         if self.unplaced > MAX_NAMED_ROWS:
             others = counted(self.unplaced - MAX_NAMED_ROWS, "more row")
-            self.rater.about.warn(f"The word is missing or repeated in {others}, left without a score.")
+            self.scorer.about.warn(f"The word is missing or repeated in {others}, left without a score.")
 
     def summary(self) -> str:
-        return f"Scores for {self.scored:,} of {counted(self.size, 'row')}, {self.rater.about.rated_by()}."
+        return f"Scores for {self.scored:,} of {counted(self.size, 'row')}, {self.scorer.about.rated_by()}."
 
     def _sentences(self, row: Row) -> list[Sentence]:
-        language = self.rater.language
+        language = self.scorer.language
         texts = sentences(
             io.StringIO("" if row.text in EMPTY_CELLS else row.text or "", newline=None), language
         )
@@ -116,7 +113,9 @@ class TableStream:
     def _in_context(self, line: int, word: str, context: list[Sentence]) -> list[Sentence]:
         """The one sentence that holds the word, with the word as its only mark."""
         places = [
-            (one, span) for one in context for span in target_places(one.text, word, self.rater.language.code)
+            (one, span)
+            for one in context
+            for span in target_places(one.text, word, self.scorer.language.code)
         ]
         in_a_mark = [
             (one, span)
@@ -136,7 +135,9 @@ class TableStream:
                 if places
                 else "is not in its text. Write it as it is written there."
             )
-            self.rater.about.warn(f"{self.name}, line {line}: {word[:60]!r} has no score, because it {fault}")
+            self.scorer.about.warn(
+                f"{self.name}, line {line}: {word[:60]!r} has no score, because it {fault}"
+            )
         return []
 
 
@@ -177,10 +178,10 @@ def rate_table(
     """
     import pandas as pd
 
-    rater = open_rater(system, lang, parameters, task, seed, plugins)
+    scorer = open_scorer(system, lang, parameters, task, seed, plugins)
     columns = Columns(*(None if name is None else str(name) for name in (text, word)))
-    with rated_rows(table_parts(table, columns), columns, rater, marked) as stream:
-        rated = list(stream)
+    stream = rated_rows(table_parts(table, columns), columns, scorer, marked)
+    rated = list(stream)
     if isinstance(table, pd.DataFrame):
         frame = table.copy()
     else:
@@ -189,7 +190,7 @@ def rate_table(
         )
     frame[SCORE_COLUMN] = pd.array([one.concreteness for one in rated], dtype="float64")
     frame[COUNT_COLUMN] = [one.words_rated for one in rated]
-    frame.attrs["concretext"] = vars(rater.about) | {"scale": list(rater.about.scale)}
+    frame.attrs["concretext"] = vars(scorer.about) | {"scale": list(scorer.about.scale)}
     return frame
 
 
@@ -227,26 +228,22 @@ def line_parts(source: Text) -> Iterator[Table]:
             yield Table(name, [LINE_COLUMN, TEXT_COLUMN], [list(map(_line_cell, numbers)), cells], numbers)
 
 
-@contextmanager
-def rated_rows(parts: Iterable[Table], columns: Columns, rater: Rater, marked: bool) -> Iterator[TableStream]:
-    """Read the whole table into a temporary file first, so that a fault in it wastes no time on rating."""
-    name, header, size, stored = "", list[str](), 0, 0
+def rated_rows(parts: Iterable[Table], columns: Columns, scorer: Scorer, marked: bool) -> TableStream:
+    """Read the whole table first, so that a fault in it wastes no time on rating."""
+    name, header, size = "", list[str](), 0
     groups: set[str] = set()
-    with tempfile.TemporaryFile() as store:
-        for part in parts:
-            rows = _rows(part, columns)
-            if not stored:
-                name, header = part.name, _extended_header(part)
-                if columns.text is not None:
-                    rater.check_language("\n".join(row.text or "" for row in rows)[:SAMPLE_CHARACTERS])
-            groups.update(filter(None, ((row.group or "").strip() for row in rows)))
-            check_group_count(len(groups), columns.group)
-            pickle.dump(rows, store)
-            size, stored = size + len(rows), stored + 1
-        store.seek(0)
-        yield TableStream(
-            rater, name, header, size, (row for _ in range(stored) for row in pickle.load(store)), marked
-        )
+    stored: Spool[list[Row]] = Spool()
+    for part in parts:
+        rows = _rows(part, columns)
+        if not size:
+            name, header = part.name, _extended_header(part)
+            if columns.text is not None:
+                scorer.check_language("\n".join(row.text or "" for row in rows)[:SAMPLE_CHARACTERS])
+        groups.update(filter(None, ((row.group or "").strip() for row in rows)))
+        check_group_count(len(groups), columns.group)
+        stored.append(rows)
+        size += len(rows)
+    return TableStream(scorer, name, header, size, chain.from_iterable(stored), marked)
 
 
 def check_group_count(groups: int, column: str | None) -> None:

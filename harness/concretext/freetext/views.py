@@ -11,8 +11,9 @@ from concretext.freetext.document import RatedSentence, RatedWord, RatingStream
 from concretext.freetext.table import TableStream
 from concretext.reports import FORMATS, Cell, Section
 from concretext.reports.formats import as_csv
-from concretext.reports.report import SECTION_FORMATS, SEPARATORS
+from concretext.reports.report import SECTION_FORMATS
 from concretext.reports.section import printable
+from concretext.tables.writing import SEPARATORS
 from concretext.tasks.task import Scale, rescale
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def render(stream: RatingStream, format: str, colours: "ColorSystem | None" = No
     if format in SECTION_FORMATS:
         yield from _formatted(sections(stream), format)
     elif format in SEPARATORS:
-        yield from _csv(stream, SEPARATORS[format])
+        yield from as_csv(WORD_FIELDS, word_rows(stream), format)
     elif format == "text":
         yield from _text(stream, colours)
     elif format == "json":
@@ -132,9 +133,3 @@ def _json(stream: RatingStream) -> Iterator[str]:
         line = json.dumps(facts | {"words": [word._asdict() for word in sentence.words]})
     totals = {key: getattr(stream, key) for key in ("words", "mean", "coverage", "warnings")}
     yield f"{line}\n], " + json.dumps(totals).removeprefix("{") + "\n"
-
-
-def _csv(stream: RatingStream, separator: str) -> Iterator[str]:
-    yield separator.join(WORD_FIELDS) + "\n"
-    for page in _pages(word_rows(stream)):
-        yield as_csv([dict(zip(WORD_FIELDS, row, strict=True)) for row in page], separator).partition("\n")[2]

@@ -1,14 +1,12 @@
 """The files of an organizer's folder: their names, their records, and writing them safely."""
 
-import hashlib
 import json
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from concretext.errors import InputError, UsageError
-from concretext.evaluation.checks import RECORD_SUFFIX
-from concretext.storage import Files, exclusive, file_hash, staged, write_file, zipped
+from concretext.storage import Files, digest, exclusive, file_hash, record_path, staged, write_file, zipped
 from concretext.tables.sources import read_text
 from concretext.tables.table import Table
 from concretext.tables.writing import format_tsv
@@ -100,10 +98,6 @@ def _fill(folder: Path, files: Files) -> None:
         write_file(folder / name, content)
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
 def read_record(path: Path) -> dict[str, Any]:
     """The record's fields; none if there is no such file."""
     if not path.exists():
@@ -125,10 +119,6 @@ def raw_digest(task: Task, language: str) -> str:
     """A hash of the task's own raw files in one language."""
     paths = [*raw_files(task, "ratings", language), *raw_files(task, "items", language)]
     return digest([file_hash(path) for path in paths if path.is_file()])
-
-
-def record_path(gold: Path) -> Path:
-    return gold.with_name(gold.name + RECORD_SUFFIX)
 
 
 def refuse_stale_pool(task: Task, language: str, pool: Path) -> None:

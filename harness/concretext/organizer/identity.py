@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from concretext.organizer.files import COUNT, SD, SOURCE_ID, digest
+from concretext.organizer.files import COUNT, SD, SOURCE_ID
 from concretext.statistics.metrics import Floats
+from concretext.storage import digest
 from concretext.tables.cells import id_key, text_key
 from concretext.tables.table import column_key
 from concretext.tasks.items import FORMERLY, Items

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 
 from concretext.errors import InputError, UsageError
-from concretext.organizer.annotations.aggregate import write_pool
+from concretext.organizer.annotations.aggregate import aggregate
 from concretext.organizer.files import POOL, file_name, is_free, write_new
 from concretext.reports.templating import template
 from concretext.storage import PathLike, write_file
@@ -71,7 +71,7 @@ def init_task(
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
         _populate(draft, settings, qualtrics)
-        made = [path for path in draft.rglob("*") if path.is_file()]
+        made = [path for path in draft.rglob("[!.]*") if path.is_file()]
         write_new(folder, {path.relative_to(draft).as_posix(): path.read_bytes() for path in made})
     return load_task(folder)
 
@@ -92,7 +92,7 @@ def _populate(folder: Path, settings: str, qualtrics: bool) -> None:
             folder / RAW_FOLDER / file_name("ratings", language),
             _as_survey(ratings) if qualtrics else format_tsv(["RATER", "ITEM", "RATING"], ratings),
         )
-    write_pool(task)
+    aggregate(task=task, resamples=0)
 
 
 def _names(given: str | Sequence[str]) -> list[str]:

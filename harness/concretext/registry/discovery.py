@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from importlib.util import find_spec
@@ -57,12 +57,27 @@ class Declaration:
     """Whether a few items may be scored on saving and loading, to see that the scores have not changed."""
     runtime_parameters: Sequence[str] = ()
     """Parameters that never change a score, such as a time limit."""
+    command_parameters: Sequence[str] = ()
+    """Parameters that hold a line for the shell, any word of which may name a file."""
+    untrusted_parameters: Sequence[str] = ()
+    """Parameters that a saved system never supplies, besides those of `saved.UNTRUSTED_PARAMETERS`."""
+    remote: bool = False
+    """Whether its model is on a server, where it may change unseen."""
+    tolerance: float | None = None
+    """How far a score may move between processors, in points of `scale`."""
     engine: str = ""
     """`module:class` in the folder, through which `rate` scores text without importing the predictor."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
     def rates(self, language: str) -> bool:
         return not self.languages or language in self.languages
+
+    def require_languages(self, languages: Iterable[str]) -> None:
+        if foreign := sorted({code for code in languages if not self.rates(code)}):
+            raise UsageError(
+                f"{self.name} rates {' and '.join(self.languages)}, not {' or '.join(foreign)}. "
+                "`concretext systems` lists each system's languages."
+            )
 
     def scale_within(self, task_scale: Scale) -> Scale:
         """The scale of its runs. That is the task's, unless it has `keep_scale` and its own fits inside."""

@@ -42,7 +42,6 @@ DAMAGE = (ValueError, LookupError, TypeError, AttributeError, EOFError, OSError,
 @dataclass(frozen=True)
 class _Contents:
     name: str
-    sha256: str
     parameters: dict[str, Any]
     learned: dict[str, Any]
     trained_on: set[str]
@@ -57,6 +56,8 @@ def check_saveable(system: System, folder: Path) -> None:
         raise UsageError(
             f"No system.toml declares {system.name}, so it cannot be saved. See `concretext new-system`."
         )
+    if system.saved_in and folder.exists() and folder.samefile(system.saved_in):
+        raise UsageError(f"{folder} is an input of this command. Save the system under another name.")
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. A system is saved as a folder: choose another name.")
 
@@ -77,10 +78,10 @@ def refuse_lost_learning(system: System, items: pd.DataFrame) -> None:
     )
 
 
-def agree(system: System, scores: Floats, expected: Floats) -> bool:
+def agree(system: System, scores: Floats, expected: Floats, tolerance: float | None = None) -> bool:
     """Whether two sets of scores on the system's own scale differ by no more than rounding."""
     low, high = system.declaration.scale
-    return bool(np.abs(scores - expected).max() <= TOLERANCE * (high - low))
+    return bool(np.abs(scores - expected).max() <= (tolerance or TOLERANCE * (high - low)))
 
 
 def write_system(system: System, folder: Path, languages: Iterable[str]) -> None:
@@ -88,7 +89,6 @@ def write_system(system: System, folder: Path, languages: Iterable[str]) -> None
 
     The manifest names its arrays by their hash and is written last, so an interruption damages nothing.
     """
-    check_saveable(system, folder)
     arrays: Arrays = {}
     manifest = {
         "format": FORMAT,
@@ -121,32 +121,33 @@ def read_system(folder: Path, find: Callable[[str], Declaration], given: Mapping
             f"{folder} needs the plug-in of {saved.name}: give it with --plugins DIR.\n{error}"
         ) from None
     for name in sorted(given.keys() - set(declaration.runtime_parameters)):
-        if not is_given_again(name, given[name]) and not is_given_again(name, saved.parameters.get(name)):
+        if not any(is_given_again(declaration, name, one.get(name)) for one in (given, saved.parameters)):
             raise UsageError(
                 f"{folder} keeps the parameters that it was fitted with. To change {name}, fit it again."
             )
     defaults = _defaults(declaration)
     for name, value in saved.parameters.items():
-        if name not in given and _must_be_given(name, value) and value != defaults.get(name):
+        is_withheld = _is_untrusted(declaration, name) or HIDDEN in repr(value)
+        if is_withheld and name not in given and value != defaults.get(name):
             raise UsageError(
                 f"{folder} was saved with {name}={value!r:.200}. A saved command, address or secret is "
                 f"used only when you give it again. Add --set {name}=..., with a value that you trust."
             )
     system = System.create(declaration, saved.parameters | dict(given), seed=0)
     system.predictor.__dict__.update(saved.learned)
-    system.trained_on, system.training, system.saved_sha256 = saved.trained_on, saved.training, saved.sha256
+    system.trained_on, system.training, system.saved_in = saved.trained_on, saved.training, folder
     system.adopt_scale(None)
     _check_probes(system, saved.probes, folder)
     return system
 
 
-def is_given_again(name: str, value: object) -> bool:
+def is_given_again(declaration: Declaration, name: str, value: object) -> bool:
     """Whether a saved system takes this parameter from the user who loads it."""
-    return name in UNTRUSTED_PARAMETERS or any(secrets_in(value, name))
+    return _is_untrusted(declaration, name) or any(secrets_in(value, name))
 
 
-def _must_be_given(name: str, saved_value: object) -> bool:
-    return name in UNTRUSTED_PARAMETERS or HIDDEN in repr(saved_value)
+def _is_untrusted(declaration: Declaration, name: str) -> bool:
+    return name in (*UNTRUSTED_PARAMETERS, *declaration.untrusted_parameters, *declaration.command_parameters)
 
 
 def _defaults(declaration: Declaration) -> dict[str, Any]:
@@ -194,7 +195,7 @@ def _check_probes(system: System, probes: pd.DataFrame, folder: Path) -> None:
         scores, expected = system.predict(probes, system.declaration.scale), probes["score"].to_numpy()
     except InputError as error:
         raise InputError(f"{changed}\n{error}") from error
-    if not agree(system, scores, expected):
+    if not agree(system, scores, expected, system.declaration.tolerance):
         row = int(np.abs(scores - expected).argmax())
         example = f"{probes['target'].iloc[row]!r} had {expected[row]:.2f}, and now has {scores[row]:.2f}."
         raise InputError(f"{changed} For example, {example}")
@@ -202,8 +203,7 @@ def _check_probes(system: System, probes: pd.DataFrame, folder: Path) -> None:
 
 def _read_contents(folder: Path) -> _Contents:
     try:
-        text = read_text(folder / MANIFEST)
-        manifest = json.loads(text)
+        manifest = json.loads(read_text(folder / MANIFEST))
         if manifest["format"] != FORMAT:
             raise InputError(
                 f"{folder} is saved in format {manifest['format']}, and this version reads format {FORMAT}. "
@@ -219,7 +219,6 @@ def _read_contents(folder: Path) -> _Contents:
                 raise ValueError(f"{name!r} is not a learned attribute")
         return _Contents(
             str(manifest["system"]),
-            hashlib.sha256(text.encode()).hexdigest(),
             parameters,
             state,
             set(manifest["trained_on"]),

@@ -3,9 +3,10 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -16,12 +17,15 @@ from concretext.errors import InputError, UsageError
 from concretext.predictor import Predictor
 from concretext.progress import log, working
 from concretext.registry.discovery import Declaration
+from concretext.registry.footprint import Footprint
 from concretext.registry.importing import folder_hash, guarded, plugin_member
 from concretext.registry.parameters import checked_arguments
 from concretext.registry.secrets import is_secret
 from concretext.statistics.metrics import Floats
 from concretext.tables.cells import text_key
 from concretext.tasks.task import ITEM_ROLES, Scale, rescale
+from concretext.toolkit.hub import model_revisions
+from concretext.toolkit.words import target_spans
 
 ITEM_COLUMNS = [*ITEM_ROLES, "language"]
 ROUNDING_SLACK = 1e-5  # rounding to float32 can put a score this far outside the scale
@@ -40,8 +44,8 @@ class System:
     """The key of every item that it was fitted on."""
     training: list[dict[str, Any]] = field(default_factory=list)
     """Where those items came from, for the record."""
-    saved_sha256: str | None = None
-    """The hash of the saved system that it was loaded from."""
+    saved_in: Path | None = None
+    """The folder that it was loaded from."""
     is_users_object: bool = False
     """Whether the caller made the predictor. Such an object is copied before it is fitted."""
     usage: Counter[str] = field(default_factory=Counter)
@@ -88,10 +92,23 @@ class System:
     def needs_fitting(self) -> bool:
         return self.declaration.must_fit and not self.is_fitted
 
+    def footprint(self, languages: Collection[str]) -> Footprint:
+        return Footprint(self.declaration, self.parameters, languages, self.saved_in)
+
+    def digest(self, languages: Collection[str], *more: object) -> str | None:
+        """A hash that changes whenever its scores may, or `more` does. None if that cannot be known."""
+        if self.is_users_object or self.declaration.remote:
+            return None
+        return self.footprint(languages).digest(self.hub_revisions(), *more)
+
+    def hub_revisions(self) -> dict[str, str]:
+        with guarded(self.declaration):
+            return {} if self.declaration.remote else model_revisions(self.predictor)
+
     def unfitted(self) -> Self:
         with guarded(self.declaration):
             predictor = clone(self.predictor)
-        return replace(self, predictor=predictor, trained_on=set(), training=[], saved_sha256=None)
+        return replace(self, predictor=predictor, trained_on=set(), training=[], saved_in=None)
 
     def adopt_scale(self, task_scale: Scale | None) -> None:
         """Settle the scale of a system that takes the task's. Its parameter `scale`, if set, has priority."""
@@ -104,13 +121,6 @@ class System:
             elif task_scale:
                 self.predictor.set_params(scale=list(task_scale))
         self.declaration = replace(self.declaration, scale=scale)
-
-    def require_languages(self, languages: Iterable[str]) -> None:
-        if foreign := sorted({code for code in languages if not self.declaration.rates(code)}):
-            raise UsageError(
-                f"{self.name} rates {' and '.join(self.declaration.languages)}, not {' or '.join(foreign)}. "
-                "`concretext systems` lists each system's languages."
-            )
 
     def fit(self, items: pd.DataFrame, ratings: Floats, scale: Scale) -> None:
         own_ratings = rescale(ratings, self.declaration.scale_within(scale), self.declaration.scale)
@@ -208,4 +218,6 @@ def _checked_scale(owner: str, ends: object) -> Scale:
 
 def _item_columns(items: pd.DataFrame) -> pd.DataFrame:
     """A copy with the item columns alone, so that no rating ever reaches a predictor."""
-    return items[ITEM_COLUMNS].reset_index(drop=True)
+    spans = target_spans(items)
+    forms = [text[start:end] for text, (start, end) in zip(items["text"].tolist(), spans, strict=True)]
+    return items[ITEM_COLUMNS].reset_index(drop=True).assign(form=forms, start=[start for start, _ in spans])

@@ -1,18 +1,15 @@
 """Sections and records as text. In every format, users' text stays text."""
 
-import csv
 import html
-import io
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping, Sequence
 
 from concretext.reports.section import Section, printable
+from concretext.tables.writing import Rows, format_rows
 
 MAX_PADDED_WIDTH = 60
-FORMULA_STARTS = ("=", "+", "-", "@")
 LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*`"}  # `\\` would take [ and * as its arguments
@@ -116,18 +113,8 @@ def as_json(document: object) -> str:
     return json.dumps(strict(document), indent=2, allow_nan=False) + "\n"
 
 
-def as_csv(records: Sequence[Mapping[str, Any]], separator: str = ",") -> str:
-    def inert(value: object) -> object:
-        if isinstance(value, str):
-            text = printable(value)
-            return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
-        return None if isinstance(value, float) and math.isnan(value) else value
-
-    columns = list(dict.fromkeys(key for record in records for key in record))
-    text = io.StringIO()
+def as_csv(columns: Sequence[str], rows: Rows, format: str) -> Iterator[str]:
+    """A report's rows as `csv` or `tsv`, each on one line."""
+    lines = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     # Quoting all text keeps a name in one cell where a spreadsheet also splits on semicolons.
-    quoting: Literal[0, 2] = csv.QUOTE_NONNUMERIC if separator == "," else csv.QUOTE_MINIMAL
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting)
-    writer.writerow(map(inert, columns))
-    writer.writerows([inert(record.get(column)) for column in columns] for record in records)
-    return text.getvalue()
+    return format_rows(list(map(printable, columns)), lines, format, quotes_text=format == "csv")

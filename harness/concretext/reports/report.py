@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 from concretext.errors import UsageError, unknown_name
 from concretext.reports import formats
 from concretext.reports.section import Estimate, Section
+from concretext.tables.writing import SEPARATORS
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMATS = ("table", "json", "csv", "tsv", "markdown", "latex", "html")
 SECTION_FORMATS = {"table": formats.as_terminal, "markdown": formats.as_markdown, "latex": formats.as_latex}
-
-SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 Record = dict[str, Any]
 """An object of a JSON document, or a row of a CSV file."""
@@ -64,7 +63,9 @@ class Report(ABC):
             return formats.as_json(self.to_dict())
         if format in SEPARATORS:
             signature = {key: value for key, value in self.to_dict().items() if key == "signature"}
-            return formats.as_csv([record | signature for record in self.records()], SEPARATORS[format])
+            records = [record | signature for record in self.records()]
+            columns = list(dict.fromkeys(key for record in records for key in record))
+            return "".join(formats.as_csv(columns, (list(map(one.get, columns)) for one in records), format))
         if format == "html":
             return self.to_html()
         raise unknown_name("format", format, FORMATS)

@@ -18,8 +18,8 @@ from concretext.registry.saved import agree, is_given_again, read_system, write_
 from concretext.registry.system import System
 from concretext.reports import Report, Section
 from concretext.reports.report import Record
+from concretext.runner.batches import Batches, whole_frame
 from concretext.runner.inputs import TRAINING_SPLIT, read_rated
-from concretext.runner.itemset import ItemSet, whole_frame
 from concretext.statistics.metrics import Floats
 from concretext.tasks.languages import checked_language
 from concretext.tasks.loading import TaskLike, load_task
@@ -82,9 +82,9 @@ def check_system(
     Raises:
         ConcretextError: If the system cannot be made, or something that it needs is missing.
     """
-    rules = load_task(task)
-    opened = open_system(system, plugins, parameters, seed, rules.scale)
-    trial = _Trial(opened, rules, lang)
+    task = load_task(task)
+    opened = open_system(system, plugins, parameters, seed, task.scale)
+    trial = _Trial(opened, task, lang)
     checks = dict(trial.checks())
     failures: dict[str, str | None] = {}
     with opened.reporting_usage():
@@ -112,10 +112,10 @@ class _Trial:
             raise UsageError(
                 f"{task.name} has no items in a language of {system.name}. Choose another --task."
             )
-        system.require_languages(languages)
+        system.declaration.require_languages(languages)
         parts = read_rated(task, TRAINING_SPLIT, languages)
         self.system, self.scale = system, task.scale
-        self.training = whole_frame(map(ItemSet.of, parts))
+        self.training = whole_frame(map(Batches.of, parts))
         self.ratings = np.concatenate([part.ratings for part in parts])
         by_language = self.training.groupby("language")
         self.items = pd.concat([rows.iloc[:: max(1, len(rows) // PROBES)] for _, rows in by_language])
@@ -176,10 +176,13 @@ class _Trial:
         if original.learns and not original.is_fitted:
             original = original.unfitted()
             original.fit(self.training, self.ratings, self.scale)
-        given = {name: value for name, value in original.parameters.items() if is_given_again(name, value)}
+        declared = original.declaration
+        given = {
+            name: one for name, one in original.parameters.items() if is_given_again(declared, name, one)
+        }
         with tempfile.TemporaryDirectory() as folder:
             write_system(original, Path(folder), languages=())
-            copy = read_system(Path(folder), lambda _: original.declaration, given)
+            copy = read_system(Path(folder), lambda _: declared, given)
         before, after = (one.predict(self.items, one.declaration.scale) for one in (original, copy))
         self._expect(after, "after saving; only attributes whose names end in _ are kept", before)
 

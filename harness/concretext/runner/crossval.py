@@ -15,17 +15,14 @@ from concretext.progress import log, track
 from concretext.registry.discovery import PluginFolders
 from concretext.registry.loading import Parameters, SystemLike, open_system
 from concretext.registry.system import System
+from concretext.runner.batches import Batches, whole_frame
 from concretext.runner.inputs import Sources, describe_training, read_rated
-from concretext.runner.itemset import ItemSet, whole_frame
-from concretext.runner.provenance import describe_run
+from concretext.runner.provenance import describe_outcome, describe_run
 from concretext.runner.run import (
     RunResult,
     announce,
-    check_output,
-    check_output_language,
-    describe_outcome,
+    check_run_output,
     make_run,
-    protected_files,
     split_like,
 )
 from concretext.statistics.bootstrap import Resampling
@@ -120,15 +117,15 @@ def crossval(
         ConcretextError: If the items have a fault or too few lemmas, or the system fails.
     """
     resampling = Resampling(resamples, resample, seed)
-    rules = load_task(task)
-    opened = open_system(system, plugins, parameters, seed, rules.scale)
-    parts = read_rated(rules, items, opened.declaration.languages, lang=lang)
+    task = load_task(task)
+    opened = open_system(system, plugins, parameters, seed, task.scale)
+    parts = read_rated(task, items, opened.declaration.languages, lang=lang)
     if not parts:
         raise UsageError("No items were given. Name at least one rated file.")
-    opened.require_languages(part.language for part in parts)
+    opened.declaration.require_languages(part.language for part in parts)
     if run is not None:
-        check_output(Path(run), protected_files(opened, rules, system, listed(items)))
-        check_output_language(rules, Path(run), [part.language for part in parts])
+        inputs = [*listed(items), *opened.footprint(task.languages).files()]
+        check_run_output(Path(run), task, inputs, [part.language for part in parts])
         if len({part.language for part in parts}) < len(parts):
             raise UsageError("A run is for one file in each language. Join the files, or leave out --run.")
     result = out_of_fold(opened, parts, folds, seed)
@@ -145,7 +142,7 @@ def crossval(
 
 
 def out_of_fold(system: System, parts: Sequence[Items], folds: int, seed: int) -> RunResult:
-    sets, scale = list(map(ItemSet.of, parts)), parts[0].task.scale
+    sets, scale = list(map(Batches.of, parts)), parts[0].task.scale
     frame = whole_frame(sets)
     splits = list(LemmaFolds(folds, seed).split(frame))
     if not system.learns:

@@ -14,12 +14,13 @@ from concretext.progress import log, working
 from concretext.registry.discovery import BATCH_ITEMS
 from concretext.registry.system import System, item_keys
 from concretext.reports.report import Record
-from concretext.runner.itemset import ItemSet, Spool, whole_frame
+from concretext.runner.batches import Batches, whole_frame
 from concretext.statistics.metrics import Floats
+from concretext.storage import Spool
 from concretext.tables.reading import TableLike, read_batches
 from concretext.tables.table import Table, joined
 from concretext.tasks import DEFAULT_TASK
-from concretext.tasks.gold import listed, read_items, read_split_file, table_items
+from concretext.tasks.gold import listed, obtained, read_items, read_split_file, table_items
 from concretext.tasks.headerless import items_namer
 from concretext.tasks.items import NO_RATING, Items
 from concretext.tasks.languages import checked_language, declared_languages, rows_by_language
@@ -27,7 +28,7 @@ from concretext.tasks.loading import TaskLike, load_task
 from concretext.tasks.task import SplitFile, Task
 
 Sources = TableLike | Sequence[TableLike]
-Part = TypeVar("Part", Items, ItemSet)
+Part = TypeVar("Part", Items, Batches)
 
 TRAINING_SPLIT = "trial"
 
@@ -55,7 +56,7 @@ def read_source(
         return [part for part in read_items(task, source, lang, fallback) if lang in (None, part.language)]
 
 
-def stream_source(task: Task, source: TableLike, wanted: Collection[str], lang: str | None) -> list[ItemSet]:
+def stream_source(task: Task, source: TableLike, wanted: Collection[str], lang: str | None) -> list[Batches]:
     """As `read_source`, but without holding the items in memory."""
     lang = checked_language(task, lang)
     if isinstance(source, str) and is_split(task, source):
@@ -85,27 +86,18 @@ def _from_split(
     if lang and lang not in files:
         raise MissingError(f"The split {split} has no file for {lang!r}. Give a file of items instead.")
     offered = [code for code in task.languages if code in files]
-    parts, missing = [], {}
-    for language in [lang] if lang else [code for code in offered if code in wanted] or offered:
-        try:
-            parts.append(read(language, files[language]))
-        except MissingError as error:
-            missing[language] = str(error)
-    if not parts:
-        raise MissingError("\n".join(missing.values()) or f"The split {split} has no files. See task.toml.")
-    for language, reason in missing.items():
-        log.warning("Left out %s. %s", language, reason)
-    return parts
+    chosen = [lang] if lang else [code for code in offered if code in wanted] or offered
+    return list(obtained(lambda code: read(code, files[code]), chosen, split).values())
 
 
-def _stream(task: Task, source: TableLike, lang: str | None, by_name: bool) -> list[ItemSet]:
-    sets: dict[str, ItemSet] = {}
+def _stream(task: Task, source: TableLike, lang: str | None, by_name: bool) -> list[Batches]:
+    sets: dict[str, Batches] = {}
     with working("Reading items") as advance:
         batches = read_batches(source, task.known_columns, BATCH_ITEMS, items_namer(task))
         for language, batch in _with_languages(task, batches, lang, by_name):
             if lang in (None, language):
                 if language not in sets:
-                    sets[language] = ItemSet(task, language, batch.name)
+                    sets[language] = Batches(task, language, batch.name)
                 sets[language].add(batch)
                 advance(len(batch))
     return [sets[language] for language in sorted(sets)]
@@ -166,7 +158,7 @@ def load_items(
     """
     loaded = load_task(task)
     parts = read_source(loaded, items, loaded.languages, lang)
-    frame = whole_frame(map(ItemSet.of, parts))
+    frame = whole_frame(map(Batches.of, parts))
     if not all(part.is_rated for part in parts):
         return frame, None
     return frame, pd.Series(np.concatenate(list(map(_ratings_or_nan, parts))), name="rating")
@@ -195,13 +187,13 @@ def training_items(
         log.warning("%s learns nothing, so --train does not change its scores.", system.name)
     fallback = next(iter(languages)) if len(languages) == 1 else None
     parts = read_rated(task, listed(train) or TRAINING_SPLIT, languages, fallback=fallback)
-    system.require_languages(part.language for part in parts)
+    system.declaration.require_languages(part.language for part in parts)
     return parts
 
 
 def fit(system: System, parts: Sequence[Items]) -> None:
     if parts:
-        sets = list(map(ItemSet.of, parts))
+        sets = list(map(Batches.of, parts))
         for one in sets:
             one.targets.warn(one.file)
         system.fit(whole_frame(sets), np.concatenate([part.ratings for part in parts]), parts[0].task.scale)
@@ -209,22 +201,17 @@ def fit(system: System, parts: Sequence[Items]) -> None:
 
 
 def describe_training(parts: Sequence[Items]) -> list[Record]:
-    return [ItemSet.of(part).describe(part.ratings) for part in parts]
+    return [Batches.of(part).describe(part.ratings) for part in parts]
 
 
-def refuse_seen(system: System, training: Sequence[Items], scored: Sequence[ItemSet]) -> None:
+def refuse_seen(system: System, training: Sequence[Items], scored: Sequence[Batches]) -> None:
     """Refuse to score items that the system was fitted on, or is about to be."""
     seen = set(system.trained_on)
     for items in training:
-        seen.update(item_keys(*(items.table.require(*items.task.columns[r]) for r in ("target", "text"))))
+        seen.update(_keys(items))
     for part in scored if seen else ():
         lines = (
-            line
-            for targets, texts, batch in zip(
-                part.cells("target"), part.cells("text"), part.lines, strict=True
-            )
-            for key, line in zip(item_keys(targets, texts), batch, strict=True)
-            if key in seen
+            line for one in part for key, line in zip(_keys(one), one.table.lines, strict=True) if key in seen
         )
         if (first := next(lines, None)) is not None:
             raise UsageError(
@@ -232,3 +219,7 @@ def refuse_seen(system: System, training: Sequence[Items], scored: Sequence[Item
                 f"{len(part):,} items (first on line {first}), so its scores would look too good. Train it "
                 f"on other items, or measure it on these with: concretext crossval {system.name} FILE"
             )
+
+
+def _keys(items: Items) -> Iterator[str]:
+    return item_keys(*(items.table.require(*items.task.columns[role]) for role in ("target", "text")))

@@ -1,65 +1,51 @@
-"""The scores of finished batches, kept until a run is complete, so that the same command can go on."""
+"""The scores that a system has already given, so that the same command can go on from there."""
 
-import hashlib
-import json
-import os
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from concretext import resources
-from concretext.registry.secrets import without_secrets
-from concretext.registry.system import System
-from concretext.reports.report import Record
+from concretext.progress import log
 from concretext.statistics.metrics import Floats
-from concretext.storage import home, write_file
+from concretext.storage import write_file
+
+ENTRY = np.dtype([("item", "<u8"), ("score", "<f8")])
 
 
-@dataclass(frozen=True)
 class Checkpoints:
-    """A file of scores for each finished batch. Without a `folder`, nothing is kept."""
+    """A file for each finished batch, with its items' hashes and scores. With no folder, nothing is kept."""
 
-    folder: Path | None
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
 
-    @classmethod
-    def of_run(cls, system: System, record: Record) -> Self:
-        """The folder is named by a hash of everything that the scores depend on.
-
-        That is not known for a predictor object, nor for a parameter that is not a JSON value.
-        """
-        if system.is_users_object:
-            return cls(None)
-        # The other resources have fixed contents, and the first attempt may have downloaded them.
-        added = {name: sha for name, sha in record["resources"].items() if resources.resource(name).supplied}
-        ignored = set(system.declaration.runtime_parameters)
-        recorded, exact = (
-            {name: value for name, value in parameters.items() if name not in ignored}
-            for parameters in (record["parameters"], without_secrets(system.parameters))
-        )
-        inputs = [record | {"resources": added, "parameters": recorded}, exact, system.saved_sha256]
-        try:
-            # A command can read files of the working folder that it does not name.
-            text = json.dumps([*inputs, Path.cwd()], default=os.fspath)
-        except TypeError:
-            return cls(None)
-        return cls(home() / "unfinished" / hashlib.sha256(text.encode()).hexdigest()[:32])
-
-    def get(self, start: int, count: int) -> Floats | None:
-        """The scores of the batch of `count` items that begins at item `start`, if it was finished."""
-        if self.folder:
-            with suppress(OSError, ValueError):
-                return np.frombuffer((self.folder / str(start)).read_bytes(), "<f8").reshape(count)
-        return None
-
-    def put(self, start: int, scores: Floats) -> None:
-        if self.folder:
+    def scores(self, batch: pd.DataFrame, predict: Callable[[pd.DataFrame], Floats]) -> Floats:
+        """The batch's scores. Only the items that have none yet go to `predict`."""
+        if self.folder is None:
+            return predict(batch)
+        entries = np.empty(len(batch), ENTRY)
+        entries["item"] = pd.util.hash_pandas_object(batch, index=False, categorize=False)
+        entries["score"] = self._earlier.reindex(entries["item"])
+        if (is_new := np.isnan(entries["score"])).any():
+            entries["score"][is_new] = predict(batch[is_new])
             with suppress(OSError):  # a run must also work where the home folder is read-only
-                write_file(self.folder / str(start), scores.astype("<f8").tobytes())
+                write_file(self.folder / f"{entries['item'][is_new][0]:x}", entries[is_new].tobytes())
+        return entries["score"]
 
     def clear(self) -> None:
         if self.folder:
             shutil.rmtree(self.folder, ignore_errors=True)
+
+    @cached_property
+    def _earlier(self) -> "pd.Series[float]":
+        parts = [np.empty(0, ENTRY)]
+        for file in self.folder.glob("*") if self.folder else ():
+            with suppress(OSError, ValueError):  # a damaged batch is scored again
+                parts.append(np.frombuffer(file.read_bytes(), ENTRY))
+        entries = np.concatenate(parts)
+        if len(entries):
+            log.info("Resuming: %s items have scores. To score them again, add --fresh.", f"{len(entries):,}")
+        return pd.Series(entries["score"]).groupby(entries["item"]).first()

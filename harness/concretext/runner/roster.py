@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,14 +16,12 @@ from concretext.registry.discovery import Registry
 from concretext.registry.system import System
 from concretext.reports import Cell, Report, Section
 from concretext.reports.report import Record
-from concretext.resources import resource
+from concretext.runner.batches import Batches
 from concretext.runner.crossval import DEFAULT_FOLDS, out_of_fold
 from concretext.runner.inputs import TRAINING_SPLIT, describe_training
-from concretext.runner.itemset import ItemSet
-from concretext.runner.provenance import describe_run, record_path
 from concretext.runner.run import make_run
 from concretext.statistics.bootstrap import Resampling
-from concretext.storage import file_hash
+from concretext.storage import file_hash, record_path
 from concretext.tasks.gold import Gold
 from concretext.tasks.items import Items
 from concretext.tasks.languages import checked_language
@@ -171,7 +170,7 @@ class Roster:
         seed, on_trial = self.resampling.seed, entry.split == TRAINING_SPLIT
         system = System.create(self.registry.system(entry.system), {}, seed)
         system.adopt_scale(self.task.scale)
-        system.require_languages([entry.language])
+        system.declaration.require_languages([entry.language])
         folder = self.root / _folder_name(self.task.name + f"-{TRAINING_SPLIT}" * on_trial)
         path = (
             folder
@@ -182,16 +181,18 @@ class Roster:
             [Gold(self.task, TRAINING_SPLIT)[entry.language].with_ratings()] if system.needs_fitting else []
         )
         entry.folds = DEFAULT_FOLDS if on_trial and training else None
-        scored = [ItemSet.of(items)]
-        expected = describe_run(system, scored, seed) | {"training": describe_training(training)}
-        if not self.fresh and _is_current(path, expected):
+        scored = [Batches.of(items)]
+        made_from = system.digest([entry.language], scored[0].describe(), describe_training(training), seed)
+        if not self.fresh and made_from and _is_current(path, made_from):
             log.info("Keeping %s, which is up to date.", path)
+            return path
+        log.info("Running %s on the %s %s set.", system.name, entry.language, entry.split)
+        if entry.folds:
+            result = out_of_fold(system, [items], entry.folds, seed)
         else:
-            log.info("Running %s on the %s %s set.", system.name, entry.language, entry.split)
-            if entry.folds:
-                out_of_fold(system, [items], entry.folds, seed).write(path)
-            else:
-                make_run(system, scored, training, seed, output=path, fresh=self.fresh)
+            result = make_run(system, scored, training, seed, fresh=self.fresh)
+        result.record["made_from"] = made_from
+        result.write(path)
         return path
 
     def _measure(self, entry: Entry, path: Path) -> None:
@@ -205,18 +206,12 @@ class Roster:
         entry.result, entry.signature = report.results[0], report.signature
 
 
-def _is_current(run: Path, expected: Record) -> bool:
-    """Whether the run is whole and was made from the same code, settings and items."""
-    try:
+def _is_current(run: Path, made_from: str) -> bool:
+    """Whether the run is whole, and its record has this digest of the system and the items."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
         record = json.loads(record_path(run).read_bytes())
-        # A resource that was downloaded later does not change the scores, but a corpus that was added does.
-        used, present = record["resources"], expected.pop("resources")
-        relevant = {name: present[name] for name in present if name in used or resource(name).supplied}
-        return bool(
-            used == relevant and (expected | {"run_sha256": file_hash(run)}).items() <= record.items()
-        )
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return False
+        return (record["made_from"], record["run_sha256"]) == (made_from, file_hash(run))
+    return False
 
 
 def _folder_name(name: str) -> str:

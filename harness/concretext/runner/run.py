@@ -4,14 +4,16 @@ import hashlib
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from concretext.errors import UsageError
-from concretext.evaluation.runfile import RunRows, format_rows, run_columns
+from concretext.evaluation.runfile import format_run
+from concretext.outputs import RUN, check_output
 from concretext.progress import log, working
 from concretext.registry.discovery import PluginFolders
 from concretext.registry.loading import Parameters, SystemLike, open_system
@@ -19,26 +21,19 @@ from concretext.registry.saved import check_saveable, refuse_lost_learning, writ
 from concretext.registry.system import System
 from concretext.reports.formats import as_json
 from concretext.reports.report import Record
+from concretext.runner.batches import Batches
 from concretext.runner.inputs import Sources, fit, is_split, refuse_seen, stream_source, training_items
-from concretext.runner.itemset import ItemSet
-from concretext.runner.provenance import (
-    describe_models,
-    describe_resources,
-    describe_run,
-    files_of,
-    paths_among,
-    record_path,
-)
+from concretext.runner.provenance import describe_outcome, describe_run
 from concretext.runner.resume import Checkpoints
 from concretext.statistics.metrics import Floats
-from concretext.storage import PathLike, check_writable, is_stream, refuse_overwrite, write_file, writing
+from concretext.storage import PathLike, check_writable, home, is_stream, record_path, write_file, writing
 from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.gold import listed
 from concretext.tasks.items import Items
 from concretext.tasks.languages import named_language, named_languages
 from concretext.tasks.loading import TaskLike, load_task
-from concretext.tasks.task import Task, refuse_task_file
+from concretext.tasks.task import Task
 
 UNWRITTEN_SUFFIXES = (".xlsx", ".xls", ".zip", ".json", ".gz")
 COVERAGE_ITEMS = 2_000
@@ -54,7 +49,7 @@ class RunResult:
         record: How the run was made, as it is written beside the run.
     """
 
-    parts: Sequence[ItemSet]
+    parts: Sequence[Batches]
     scores: Sequence[Floats]
     record: Record
 
@@ -64,9 +59,8 @@ class RunResult:
         Returns:
             Ids, languages and scores, as `concretext.score` takes them.
         """
-        task = self.parts[0].task
-        frames = [pd.DataFrame(run_columns(task, rows, with_language=True)) for rows in self._rows()]
-        return pd.concat(frames, ignore_index=True)
+        roles = self._roles()
+        return pd.DataFrame(self._rows(roles), columns=list(map(self.parts[0].task.column_name, roles)))
 
     def write(self, output: PathLike) -> None:
         """Write the run, and its record beside it.
@@ -79,12 +73,14 @@ class RunResult:
         """
         path, task = Path(output), self.parts[0].task
         languages = [part.language for part in self.parts]
-        check_output(path, [*task.protected_files(), *(part.file for part in self.parts)])
-        check_output_language(task, path, languages)
+        check_run_output(path, task, [part.file for part in self.parts], languages)
+        is_named = all(
+            {named_language(task, name)} == set(languages) for name in (path.name, str(path.absolute()))
+        )
+        roles = [role for role in self._roles() if role != "language" or not is_named]
         digest = hashlib.sha256()
         with writing(path) as file:
-            for text in format_rows(task, self._rows(), languages, str(path.absolute())):
-                content = text.encode()
+            for content in map(str.encode, format_run(task, roles, self._rows(roles), path.suffix)):
                 digest.update(content)
                 file.write(content)
         if not is_stream(path):
@@ -93,21 +89,27 @@ class RunResult:
     def __repr__(self) -> str:
         return repr(self.to_frame())
 
-    def _rows(self) -> Iterator[RunRows]:
-        with_targets = any(map(_needs_targets, self.parts))
+    def _roles(self) -> list[str]:
+        """No sentence is among the columns, so a run can be shared where its items cannot."""
+        return ["id", "language", *["target"] * any(map(_needs_targets, self.parts)), "score"]
+
+    def _rows(self, roles: Sequence[str]) -> Iterator[tuple[object, ...]]:
         for part, scores in zip(self.parts, self.scores, strict=True):
-            id_batches: Iterable[list[str]] = part.cells("id") or repeat([])
-            start = 0
-            for targets, ids in zip(part.cells("target"), id_batches, strict=False):
-                end = start + len(targets)
-                ids = ids or list(map(str, range(start + 1, end + 1)))
-                yield RunRows(part.language, ids, scores[start:end], targets if with_targets else None)
-                start = end
+            end = 0
+            for items in part:
+                start, end = end, end + len(items)
+                columns: dict[str, Iterable[object]] = {
+                    "id": items.cells("id") or map(str, range(start + 1, end + 1)),
+                    "language": [part.language] * len(items),
+                    "target": map(str.strip, items.cells("target") or ()),
+                    "score": scores[start:end].tolist(),
+                }
+                yield from zip(*(columns[role] for role in roles), strict=True)
 
 
-def _needs_targets(items: ItemSet) -> bool:
+def _needs_targets(part: Batches) -> bool:
     """Without targets, row numbers could be taken for the ids of a split whose items are in another order."""
-    return not items.has("id") and Path(items.file) not in items.task.split_files()
+    return next(iter(part)).cells("id") is None and Path(part.file) not in part.task.split_files()
 
 
 def run(
@@ -122,6 +124,7 @@ def run(
     seed: int = 0,
     save: PathLike | None = None,
     fresh: bool = False,
+    keep_scores: PathLike | None = None,
     plugins: PluginFolders = None,
 ) -> RunResult:
     """Score items with a system. After a failure, the same call keeps the batches that were finished.
@@ -139,6 +142,8 @@ def run(
         seed: The value of the system's parameter `seed`, if it has one.
         save: A folder in which to keep the fitted system.
         fresh: Score every item, even if an interrupted run has left scores for some.
+        keep_scores: A folder in which each item's score is kept for later calls, which then score only
+            the items that are new. Any change to the system starts afresh.
         plugins: A plug-in's folder, a folder of plug-ins, or a list of these.
 
     Returns:
@@ -148,45 +153,31 @@ def run(
         ConcretextError: If an item has a fault or was trained on, or the system fails or gives an invalid
             score. No run is written then.
     """
-    rules = load_task(task)
-    opened = open_system(system, plugins, parameters, seed, rules.scale)
+    task = load_task(task)
+    opened = open_system(system, plugins, parameters, seed, task.scale)
     path = None if output is None else Path(output)
-    if path:
-        check_output(path, protected_files(opened, rules, system, [items, *listed(train)]))
-        if not lang and is_split(rules, items):
-            lang = named_language(rules, path.name)
+    if path and not lang and is_split(task, items):
+        lang = named_language(task, path.name)
     if save is not None:
         check_saveable(opened, Path(save))
-        refuse_overwrite(save, paths_among([system]))
-    parts = stream_source(rules, items, opened.declaration.languages, lang)
+    parts = stream_source(task, items, opened.declaration.languages, lang)
     languages = [part.language for part in parts]
     if path:
-        check_output_language(rules, path, languages)
-    opened.require_languages(languages)
-    training = training_items(opened, rules, train, languages)
-    return make_run(opened, parts, training, seed, output=path, save=save, fresh=fresh)
+        inputs = chain([items], listed(train), opened.footprint(task.languages).files())
+        check_run_output(path, task, inputs, languages)
+    opened.declaration.require_languages(languages)
+    training = training_items(opened, task, train, languages)
+    return make_run(
+        opened, parts, training, seed, output=path, save=save, fresh=fresh, keep_scores=keep_scores
+    )
 
 
-def protected_files(system: System, task: Task, given_as: SystemLike, sources: list[object]) -> list[Path]:
-    """Every file that the run reads, and so must not replace."""
-    saved = [file for folder in paths_among([given_as]) for file in folder.glob("saved-*")]
-    return [*task.protected_files(), *files_of(system, task), *saved, *paths_among(sources)]
-
-
-def check_output(output: Path, inputs: Iterable[PathLike]) -> None:
-    """Call before the work, so that a run which could not be written is not computed."""
+def check_run_output(output: Path, task: Task, inputs: Iterable[object], languages: Sequence[str]) -> None:
+    """Refuse also a name from which `score` could not read the run, or would take another language."""
     if output.suffix.lower() in UNWRITTEN_SUFFIXES:
         raise UsageError(f"A run is not written as {output.suffix}. End its name in .tsv, .csv or .jsonl.")
-    protected = list(inputs)
-    for path in (output, record_path(output)):
-        check_writable(path)
-        refuse_overwrite(path, protected)
-        refuse_task_file(path)
-    output.parent.mkdir(parents=True, exist_ok=True)
-
-
-def check_output_language(task: Task, output: Path, languages: Sequence[str]) -> None:
-    """`score` would refuse a run whose name, or whose folder's name, gives another language."""
+    check_output(output, task, inputs, writes=RUN)
+    check_writable(record_path(output))
     for path in (output.name, str(output)):
         named = named_languages(task, path)
         if named and named.isdisjoint(languages):
@@ -194,17 +185,19 @@ def check_output_language(task: Task, output: Path, languages: Sequence[str]) ->
                 f"The items are in {', '.join(languages)}, but {output} names another language, by the end "
                 "of its name or by its folder. Choose another name."
             )
+    output.parent.mkdir(parents=True, exist_ok=True)
 
 
 def make_run(
     system: System,
-    parts: Sequence[ItemSet],
+    parts: Sequence[Batches],
     training: Sequence[Items],
     seed: int,
     *,
     output: Path | None = None,
     save: PathLike | None = None,
     fresh: bool = False,
+    keep_scores: PathLike | None = None,
 ) -> RunResult:
     for part in parts:
         part.check_ids()
@@ -212,34 +205,31 @@ def make_run(
     announce(system, parts)
     with system.reporting_usage():
         fit(system, training)
-        if save is not None:
-            refuse_lost_learning(system, next(parts[0].frames()))
-            write_system(system, Path(save), [part.language for part in training or parts])
-        # Files are hashed before they are used, so an edit during a long run is not taken for what ran.
         record = describe_run(system, parts, seed) | {"training": system.training}
-        checkpoints = Checkpoints.of_run(system, record)
+        # A system may read files of the working folder that it does not name.
+        purpose = [] if keep_scores else [record["items"], Path.cwd()]
+        key = system.digest(
+            {part.language for part in parts}, record["run_scale"], system.training, seed, purpose
+        )
+        checkpoints = Checkpoints(Path(keep_scores or home() / "unfinished", key[:32]) if key else None)
         if fresh:
             checkpoints.clear()
-        scores, sample = _score(system, parts, checkpoints)
-    record |= {"coverage": _coverage(system, sample)} | describe_outcome(system, parts)
-    result = RunResult(parts, scores, record)
-    if output:
-        result.write(output)
-    checkpoints.clear()
+        try:
+            scores, sample = _score(system, parts, checkpoints)
+            record |= {"coverage": _coverage(system, sample)} | describe_outcome(system, parts)
+            result = RunResult(parts, scores, record)
+            if output:
+                result.write(output)
+        finally:  # neither the scores nor the fitting are lost if the other fails
+            if save is not None:
+                refuse_lost_learning(system, next(parts[0].frames()))
+                write_system(system, Path(save), [part.language for part in training or parts])
+    if not keep_scores:
+        checkpoints.clear()
     return result
 
 
-def describe_outcome(system: System, parts: Sequence[ItemSet]) -> Record:
-    """The entries of the record that are known only after scoring, which may have downloaded files."""
-    return {
-        "resources": describe_resources(system),
-        "models": describe_models(system),
-        "doubtful_indexes": sum(part.targets.doubtful for part in parts),
-        "usage": dict(system.usage),
-    }
-
-
-def announce(system: System, parts: Sequence[ItemSet]) -> None:
+def announce(system: System, parts: Sequence[Batches]) -> None:
     """Tell the user what they might not expect of this system on these items."""
     declared, task = system.declaration, parts[0].task
     for part in parts:
@@ -267,11 +257,12 @@ def announce(system: System, parts: Sequence[ItemSet]) -> None:
 
 
 def _score(
-    system: System, parts: Sequence[ItemSet], checkpoints: Checkpoints
+    system: System, parts: Sequence[Batches], checkpoints: Checkpoints
 ) -> tuple[list[Floats], pd.DataFrame]:
     """The scores of each part, and a sample of evenly spaced items on which to measure coverage."""
     scores, samples = np.empty(sum(map(len, parts))), []
-    done, size, has_resumed = 0, system.declaration.batch_size, False
+    done, size = 0, system.declaration.batch_size
+    predict = partial(system.predict, scale=parts[0].task.scale)
     with working(f"Scoring with {system.name}", len(scores)) as advance:
         for part in parts:
             first, step = done, math.ceil(len(part) / COVERAGE_ITEMS)
@@ -279,20 +270,13 @@ def _score(
                 samples.append(frame.take(range((first - done) % step, len(frame), step)))
                 for start in range(0, len(frame), size):
                     batch = frame.iloc[start : start + size]
-                    found = checkpoints.get(done, len(batch))
-                    if found is None:
-                        found = system.predict(batch, part.task.scale)
-                        checkpoints.put(done, found)
-                    elif not has_resumed:
-                        has_resumed = True
-                        log.info("Resuming an interrupted run. To score every item again, add --fresh.")
-                    scores[done : done + len(batch)] = found
+                    scores[done : done + len(batch)] = checkpoints.scores(batch, predict)
                     done += len(batch)
                     advance(len(batch))
     return split_like(scores, parts), pd.concat(samples)
 
 
-def split_like(scores: Floats, parts: Sequence[ItemSet]) -> list[Floats]:
+def split_like(scores: Floats, parts: Sequence[Batches]) -> list[Floats]:
     return np.split(scores, np.cumsum(list(map(len, parts)))[:-1])
 
 

@@ -28,10 +28,10 @@ def parse_numbers(cells: Sequence[str]) -> NDArray[np.float64]:
 
 
 def id_key(cell: str) -> str:
-    """An id without what spreadsheets change: padding, letter case, leading zeros and a final `.0`."""
+    """An id without what spreadsheets change: padding, case, zeros, an apostrophe before a formula."""
     cell = cell.strip()
     whole = re.fullmatch(r"'?(\d+)(?:[.,]0+)?", cell)
-    return whole[1].lstrip("0") or "0" if whole else cell.casefold()
+    return whole[1].lstrip("0") or "0" if whole else re.sub(r"^'(?=[-+=@])", "", cell).casefold()
 
 
 def id_keys(cells: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Literal
 
 from concretext.errors import InputError
 from concretext.progress import log
@@ -17,8 +17,11 @@ Rows = Iterable[Sequence[object]]
 
 MAX_SHEET_ROWS = 1_048_576
 MAX_SHEET_CELL = 32_767
-FORMULA = re.compile(r"\s*(?:=|[-+@].{0,200}?(?:[^\W\d][\w.]*\(|\|.*!))", re.DOTALL)
-"""A cell that a spreadsheet would run: it starts with `=`, or with a sign and then calls something."""
+SEPARATORS = {"csv": ",", "tsv": "\t"}
+FORMULA = re.compile(
+    r"(?s)\s*(?:=|[-+](?![\d.,]*([eE][-+]?\d+)?%?$)\S+$|[-+@].{0,200}?(?:[^\W\d][\w.]*\(|\|.*!))"
+)
+"""What a spreadsheet would run: `=` and anything, or a sign and one word, or a sign and then a call."""
 NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -27,12 +30,14 @@ def format_tsv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     return _delimited(chain([header], rows), "\t")
 
 
-def format_rows(header: Sequence[str], rows: Rows, format: str) -> Iterator[str]:
-    """A user's table as `csv`, `tsv`, `json` or `jsonl`, a piece at a time. None is an empty cell."""
+def format_rows(
+    header: Sequence[str], rows: Rows, format: str, *, quotes_text: bool = False
+) -> Iterator[str]:
+    """A table as `csv`, `tsv`, `json` or `jsonl`, a piece at a time. None and NaN are empty cells."""
     if format in ("json", "jsonl"):
         pieces = _json(header, rows, is_array=format == "json")
     else:
-        pieces = _for_spreadsheets(chain([header], rows), "," if format == "csv" else "\t")
+        pieces = _for_spreadsheets(chain([header], rows), SEPARATORS[format], quotes_text)
     # JSON can hold half of an emoji, which UTF-8 cannot.
     return (piece.encode(errors="backslashreplace").decode() for piece in pieces)
 
@@ -74,13 +79,14 @@ def cell_value(cell: object) -> object:
     return cell.value if isinstance(cell, TypedCell) else cell
 
 
-def _delimited(rows: Iterable[Iterable[object]], separator: str) -> str:
+def _delimited(rows: Iterable[Iterable[object]], separator: str, quotes_text: bool = False) -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    quoting: Literal[0, 2] = csv.QUOTE_NONNUMERIC if quotes_text else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(rows)
     return text.getvalue()
 
 
-def _for_spreadsheets(rows: Iterator[Sequence[object]], separator: str) -> Iterator[str]:
+def _for_spreadsheets(rows: Iterator[Sequence[object]], separator: str, quotes_text: bool) -> Iterator[str]:
     """CSV has no way to say that a cell is text, so one that would run as a formula gets an apostrophe."""
     formulas = 0
     while part := [list(row) for row in islice(rows, PART_ROWS)]:
@@ -89,11 +95,13 @@ def _for_spreadsheets(rows: Iterator[Sequence[object]], separator: str) -> Itera
                 if isinstance(cell, str) and FORMULA.match(cell):
                     row[column] = f"'{cell}"
                     formulas += 1
-        yield _delimited(part, separator)
+                elif isinstance(cell, float) and math.isnan(cell):
+                    row[column] = None
+        yield _delimited(part, separator, quotes_text)
     if formulas:
         log.warning(
             "An apostrophe was put before %s of the cells, which a spreadsheet would run as formulas. "
-            "Write xlsx or JSON to keep them exactly as they are.",
+            "JSON keeps them exactly as they are, and so does the xlsx of `rate`.",
             f"{formulas:,}",
         )
 

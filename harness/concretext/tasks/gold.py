@@ -1,12 +1,13 @@
 """The items against which runs are checked: a task's split, or files that replace it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from concretext.errors import ConcretextError, MissingError, UsageError
+from concretext.progress import log
 from concretext.tables.cells import text_key
 from concretext.tables.reading import TableLike, read_table
 from concretext.tables.table import Table
@@ -20,6 +21,9 @@ from concretext.tasks.languages import (
 )
 from concretext.tasks.loading import TaskLike, load_task
 from concretext.tasks.task import SplitFile, Task
+
+Key = TypeVar("Key")
+Part = TypeVar("Part")
 
 
 class Gold:
@@ -63,19 +67,29 @@ class Gold:
 
     def available(self) -> list[Items]:
         """The languages that can be had. If none can, the error says how to get each."""
-        found, errors = [], []
-        for language in self.languages:
-            try:
-                found.append(self[language])
-            except MissingError as error:
-                errors.append(str(error))
-        if not found:
-            raise MissingError("\n".join(errors) or f"The split {self.split} has no files. See task.toml.")
-        return found
+        return list(obtained(self.__getitem__, self.languages, self.split, warns=False).values())
 
     @cached_property
     def local_splits(self) -> list[tuple[str, Items]]:
         return list(local_splits(self.task))
+
+
+def obtained(
+    read: Callable[[Key], Part], keys: Iterable[Key], split: str, warns: bool = True
+) -> dict[Key, Part]:
+    """What `read` gives for each key whose file can be had. If none can, the error says how to get each."""
+    found, missing = {}, []
+    for key in keys:
+        try:
+            found[key] = read(key)
+        except MissingError as error:
+            missing.append(str(error))
+    if not found:
+        remedy = f"Declare [splits.{split}] in task.toml, or have `concretext task release` draw them."
+        raise MissingError("\n".join(missing) or f"There are no {split} items. {remedy}")
+    for reason in missing if warns else ():
+        log.warning("Some items are left out. %s", reason)
+    return found
 
 
 def listed(sources: Any) -> list[Any]:

@@ -56,10 +56,10 @@ class Items:
         seen: dict[str, int] = {}
         for row, key in enumerate(self.ids):
             if not key:
-                raise self._fault(row, f"{self.task.column_name('id')} is empty. Give each item an id.")
+                raise self.fault(row, f"{self.task.column_name('id')} is empty. Give each item an id.")
             if seen.setdefault(key, row) != row:
                 again = self.table.lines[row]
-                raise self._fault(seen[key], f"id {key} is on line {again} too. Give each item its own id.")
+                raise self.fault(seen[key], f"id {key} is on line {again} too. Give each item its own id.")
 
     def rows_of(self, ids: Sequence[str]) -> NDArray[np.intp]:
         """`row_of_id` for many ids at once; UNMATCHED for an unknown one."""
@@ -137,7 +137,7 @@ class Items:
         bad = np.flatnonzero(~((ratings >= scale.low) & (ratings <= scale.high)))
         if len(bad):
             others = f", nor are {len(bad) - 1:,} more" if len(bad) > 1 else ""
-            raise self._fault(
+            raise self.fault(
                 int(bad[0]),
                 f"the rating {quoted(cells[bad[0]])} is not a number from {scale}{others}. "
                 "Correct the file, or the task's scale.",
@@ -193,7 +193,7 @@ class Items:
     def rating_cells(self) -> list[str]:
         return next((cells for role in self.rating_roles if (cells := self.cells(role))), [])
 
-    def _fault(self, row: int, message: str) -> InputError:
+    def fault(self, row: int, message: str) -> InputError:
         return InputError(f"{self.table.name}, line {self.table.lines[row]}: {message}")
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from concretext.errors import InputError, quoted, unknown_name
 from concretext.tables.cells import name_key
@@ -103,7 +103,7 @@ def _by_column(task: Task, table: Table) -> dict[str, Table]:
         return {}
     codes = {cell: language_code(task, word) for cell, word in words.items()}
     for cell, code in codes.items():
-        if not code and not (any(codes.values()) and name_key(words[cell]) in _all_languages()):
+        if not code and not (any(codes.values()) and _is_a_language(words[cell])):
             raise InputError(
                 f"{table.name}, line {table.lines[cells.index(cell)]}: {task.column_name('language')} "
                 f"{quoted(cell)} is not a language of this task. Use one of: {', '.join(task.languages)}."
@@ -115,24 +115,23 @@ def _listed(languages: Collection[str]) -> str:
     return " or ".join(map(repr, sorted(languages)))
 
 
-@cache
-def _spellings(code: str) -> frozenset[str]:
-    """A language's codes of two and three letters, its English name and its own name, from Unicode's CLDR."""
-    from babel import Locale, localedata
-    from babel.core import get_global
+def _is_a_language(word: str) -> bool:
+    return any(name_key(word) in _spellings(code) for code in _known_languages())
 
-    aliases = get_global("language_aliases")
-    standard = aliases.get(code, code)
-    names = [standard, *(alias for alias, meaning in aliases.items() if meaning == standard)]
-    for locale in filter(localedata.exists, ("en", standard)):
-        names.append(Locale(locale).languages.get(standard, code))
-    return frozenset(map(name_key, names))
+
+def language_name(code: str) -> str:
+    """The language's English name, or else its code."""
+    return _known_languages().get(code, [code])[0]
 
 
 @cache
-def _all_languages() -> frozenset[str]:
-    from babel import Locale
-    from babel.core import get_global
+def _spellings(code: str) -> set[str]:
+    return set(map(name_key, _known_languages().get(code, ())))
 
-    names = Locale("en").languages
-    return frozenset(map(name_key, [*names, *names.values(), *get_global("language_aliases")]))
+
+@cache
+def _known_languages() -> dict[str, list[str]]:
+    """Under each of a language's codes: its English name, its own name, and its codes."""
+    lines = Path(__file__).with_name("language_names.tsv").read_text("utf-8").splitlines()
+    rows = [line.split("\t") for line in lines if not line.startswith("#")]
+    return {code: row for row in sorted(rows, key=len) for code in row[2:]}  # tl is Filipino's code too

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from concretext import resources
 from concretext.errors import MissingError, UsageError, unknown_name
-from concretext.storage import bundled, home
 from concretext.tables.table import Table
 
 if TYPE_CHECKING:
@@ -29,6 +28,8 @@ DEFAULT_COLUMNS = {
 ITEM_ROLES = ("target", "pos", "token_index", "text")
 POOLED = "all"
 RAW_FOLDER, GOLD_FOLDER = "raw", "gold"
+COPIES = Path(GOLD_FOLDER, "released")
+"""Holds each pool as it was last released, by which a refresh tells a correction from a hand edit."""
 
 
 class Scale(NamedTuple):
@@ -39,14 +40,6 @@ class Scale(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.low:g} to {self.high:g}"
-
-
-def refuse_task_file(output: Path) -> None:
-    """Refuse to replace the gold, the raw files or the settings of any task, not only the one in use."""
-    path = output.resolve()
-    is_data = path.parent.name in (RAW_FOLDER, GOLD_FOLDER) and (path.parent.parent / "task.toml").is_file()
-    if path.is_file() and (is_data or path.name == "task.toml"):
-        raise UsageError(f"{output} is a task's gold, raw or settings file. Choose another output name.")
 
 
 def rescale(value: Number, source: tuple[float, float], destination: tuple[float, float]) -> Number:
@@ -159,6 +152,10 @@ class Task:
             raise UsageError(f"Several phases use the {split} split. Choose one with --phase: {names}.")
         return found[0] if found else None
 
+    def period(self, phase: Phase | None) -> Phase:
+        """The dates and the run limit that apply: the phase's or, in a task without one, the rules'."""
+        return phase or Phase("Evaluation", "test", None, self.rules.deadline, self.rules.max_runs)
+
     def column_name(self, role: str) -> str:
         return self.columns[role][0]
 
@@ -173,10 +170,3 @@ class Task:
 
     def split_files(self) -> list[Path]:
         return [file.path for files in self.splits.values() for file in files.values()]
-
-    def protected_files(self) -> list[Path]:
-        """What no output may replace: the task's own files, every bundled task's, and all downloads."""
-        own = [self.folder / "task.toml", *self.split_files(), *filter(None, [self.published])]
-        own += [path for name in (RAW_FOLDER, GOLD_FOLDER) for path in (self.folder / name).glob("*")]
-        downloads = [home() / path for entry in resources.catalogue().values() for path in entry.places]
-        return [*own, *bundled("gold").glob("*/*"), *downloads]

@@ -1,5 +1,6 @@
 """Caches that are used only while they match the files that they were made from."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterable, Sequence
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from concretext.errors import InputError
 from concretext.progress import log
 from concretext.resources.catalogue import files_under
-from concretext.storage import cached_build, exclusive, file_hash, write_file
+from concretext.storage import exclusive, file_hash, home, staged, write_file
 
 CHECKSUMS = "checksums.json"
 
@@ -56,7 +57,7 @@ def _content_hash(path: Path, _state: tuple[FileState, ...]) -> str:
     return file_hash(path)
 
 
-def checked_build(
+def cached_build(
     kind: str,
     inputs: object,
     build: Callable[[Path], object],
@@ -78,27 +79,31 @@ def checked_build(
     Raises:
         InputError: If one of the sources changes during the build. Nothing is kept then.
     """
-
-    def build_with_checksums(draft: Path) -> None:
-        build(draft)
-        require_unchanged(sources)
-        write_file(draft / CHECKSUMS, _checksums(draft))
-
-    folder = cached_build(kind, inputs, build_with_checksums)
+    key = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+    folder = home() / "models" / f"{kind}-{key}"
     if keep_unchecked and not (folder / CHECKSUMS).exists() and keep_unchecked(folder):
         write_file(folder / CHECKSUMS, _checksums(folder))
-    if not _is_damaged(folder):
+    if _is_whole(folder):
         return folder
-    log.warning("%s does not match its checksums, so it is built again.", folder)
     with exclusive(folder):
-        if _is_damaged(folder):  # another process may have rebuilt it while this one waited
-            shutil.rmtree(folder)
-    return cached_build(kind, inputs, build_with_checksums)
+        if not _is_whole(folder):  # another process may have built it while this one waited
+            if folder.exists():
+                log.warning("%s does not match its checksums, so it is built again.", folder)
+                shutil.rmtree(folder)
+            with staged(folder) as draft:
+                draft.mkdir()
+                build(draft)
+                require_unchanged(sources)
+                write_file(draft / CHECKSUMS, _checksums(draft))
+    return folder
 
 
-def _is_damaged(folder: Path) -> bool:
-    stored = folder / CHECKSUMS
-    return folder.is_dir() and (not stored.is_file() or stored.read_bytes() != _checksums(folder))
+checked_build = cached_build
+"""The same function. Plug-ins may import it by either name."""
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / CHECKSUMS).is_file() and (folder / CHECKSUMS).read_bytes() == _checksums(folder)
 
 
 def _checksums(folder: Path) -> bytes:

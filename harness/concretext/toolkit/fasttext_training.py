@@ -9,7 +9,7 @@ from pathlib import Path
 
 from concretext.errors import InputError
 from concretext.progress import log, working
-from concretext.toolkit.caches import checked_build
+from concretext.toolkit.caches import cached_build
 from concretext.toolkit.corpora import Corpus
 from concretext.toolkit.vector_files import is_whole_model
 from concretext.toolkit.words import tokens
@@ -21,7 +21,6 @@ TRAINING_WORDS = 30_000_000
 MAX_EPOCHS = 10
 MAX_BUCKETS = 500_000
 MIN_WORDS = 1_000
-TRIES = 4  # fastText can stop at a NaN on a corpus that it trains well on at another try
 
 # fastText ignores Ctrl-C while it trains, so it runs in a process that can be killed.
 TRAINER = """import fasttext, json, sys
@@ -36,7 +35,7 @@ def trained_model(corpus: Corpus) -> Path:
     """
     sources = corpus.states()
     inputs = [FORMAT, SETTINGS, TRAINING_WORDS, corpus.fingerprint()]
-    folder = checked_build(
+    folder = cached_build(
         "fasttext",
         inputs,
         lambda draft: _train(corpus, draft),
@@ -61,10 +60,7 @@ def _train(corpus: Corpus, folder: Path) -> None:
     log.info(f"Training fastText on {corpus.source} ({size:,} words). This is done once, then cached.")
     with working("Training fastText"):
         command = [sys.executable, "-P", "-c", TRAINER, text, folder / "model.bin", json.dumps(settings)]
-        for _ in range(TRIES):
-            trainer = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
-            if "Encountered NaN" not in trainer.stderr:
-                break
+        trainer = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
     if trainer.returncode:
         cause = (trainer.stderr.strip().splitlines() or ["its process was stopped"])[-1]
         raise InputError(

@@ -32,7 +32,8 @@ def nearest_among(
     if not known:
         return [None] * len(words)
     columns = np.array([vectors.rows[candidate] for candidate in known])
-    candidate_vectors = vectors.matrix[columns]
+    # In 32 bits, rounding decides a near tie, and it differs with the number of words searched at once.
+    candidate_vectors = vectors.matrix[columns].astype(np.float64)
     nearest: list[str | None] = []
     for block in _blocks(words, len(known)):
         queries = vectors.embed(block)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from concretext.errors import MissingError, UsageError
 from concretext.progress import working
 from concretext.storage import home
-from concretext.toolkit.caches import FileState, checked_build, content_hash, file_states, require_unchanged
+from concretext.toolkit.caches import FileState, cached_build, content_hash, file_states, require_unchanged
 from concretext.toolkit.corpora import Corpus, find_corpus, for_language
 from concretext.toolkit.fasttext_training import trained_model
 from concretext.toolkit.vector_files import is_fasttext_model, load_fasttext_model, read_vectors
@@ -49,7 +49,7 @@ class WordVectors:
         with working(f"Checking {path.name}"):
             self.fingerprint = content_hash(path)
             inputs = [FORMAT, self.fingerprint]
-            folder = checked_build("vectors", inputs, lambda draft: _index(path, draft), self._source)
+            folder = cached_build("vectors", inputs, lambda draft: _index(path, draft), self._source)
         self.words: list[str] = json.loads((folder / "words.json").read_bytes())
         self.matrix: Matrix = np.memmap(folder / "matrix.f32", "<f4", "r").reshape(len(self.words), -1)
         # In a file that keeps letter case, "paris" finds "Paris" unless it has a vector of its own.

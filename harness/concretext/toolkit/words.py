@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from os.path import commonprefix
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from concretext.errors import InputError, unknown_name
 
@@ -31,6 +31,14 @@ PLACEHOLDER = re.compile(r"(?<= )(?:(?:one|someone|somebody)['\u2019]s|oneself|s
 CLAUSE_BREAK = re.compile(r"[.,;:!?]")
 LARGE_DICTIONARIES = ("de", "es", "nl", "pt")
 """Unpacked, each of these would take about 100 MB, so they are searched in their packed form."""
+
+
+class Location(NamedTuple):
+    """Where an item's target is. If `is_target` is false, this is only the word that its index points at."""
+
+    span: Span
+    token_index: int
+    is_target: bool = True
 
 
 def normal_form(text: str) -> str:
@@ -133,10 +141,11 @@ def context_words(items: "pd.DataFrame") -> Iterator[list[str]]:
 
 
 def target_spans(items: "pd.DataFrame") -> list[Span]:
-    """Apply `target_span` to each item.
+    """Where each item's target is in its text.
 
     Args:
-        items: A DataFrame with the columns `text`, `token_index`, `target` and `language`.
+        items: A DataFrame with the columns `text`, `token_index`, `target` and `language`. If it has `form`
+            and `start` too, they give the span, unless the text has been changed since.
 
     Returns:
         A span for each row.
@@ -144,8 +153,46 @@ def target_spans(items: "pd.DataFrame") -> list[Span]:
     Raises:
         InputError: As `target_span`.
     """
-    columns = [items[name].tolist() for name in ("text", "token_index", "target", "language")]
-    return list(map(target_span, *columns))
+    columns = items.reindex(columns=["form", "start", "text", "token_index", "target", "language"])
+    return [
+        (int(start), int(start) + len(form))
+        if isinstance(form, str) and text.startswith(form, int(start))
+        else target_span(text, *rest)
+        for form, start, text, *rest in zip(*(column.tolist() for _, column in columns.items()), strict=True)
+    ]
+
+
+def locate_target(text: str, token_index: int, target: str, language: str) -> Location | None:
+    """Find an item's target, and tell how sure that is. The arguments are those of `target_span`.
+
+    Returns:
+        Its place. None if the index is outside the text, and the text has no form of the target.
+    """
+    token, target = _token(text, token_index), normal_form(target)
+    if token and token[0].lower() == target:  # most items, which need none of the work below
+        return Location(token.span(), token_index)
+    start, end = token.span() if token else (len(text), len(text))
+    words = list(WORD.finditer(text, start, end))
+    for word in words:
+        if _is_form(normal_form(word[0]), target, language):
+            return Location(word.span(), token_index)
+    places = target_places(text, target, language)
+    if through := [place for place in places if place[0] < end and start < place[1]]:
+        return Location(through[-1], token_index)
+    if places:
+        nearest = min(places, key=lambda place: abs(place[0] - start))
+        return Location(nearest, token_at(text, nearest[0]))
+    for word in words if " " not in target else ():
+        if _shares_stem(normal_form(word[0]), target, language):
+            return Location(word.span(), token_index)
+    if token is None:
+        return None
+    return Location(max(words, key=lambda word: len(word[0]), default=token).span(), token_index, False)
+
+
+def token_at(text: str, character: int) -> int:
+    """The index of the whitespace-separated token that holds a character."""
+    return len(text[: character + 1].split()) - 1
 
 
 def target_span(text: str, token_index: int, target: str, language: str) -> Span:
@@ -167,25 +214,18 @@ def target_span(text: str, token_index: int, target: str, language: str) -> Span
     Raises:
         InputError: If the index is outside the text, and the text has no form of the target.
     """
-    token = _token(text, int(token_index))
-    target = normal_form(target)
-    if token and (span := _target_at(token, target, language)):
-        return span
-    if places := target_places(text, target, language):
-        position = token.start() if token else len(text)
-        return min(places, key=lambda place: abs(place[0] - position))
-    if token is None:
-        raise InputError(
-            f"The index {token_index} is outside the text {text[:60]!r}, which has no form of {target!r}. "
-            "Count its whitespace-separated tokens from 0."
-        )
-    return max(WORD.finditer(text, *token.span()), key=lambda word: len(word[0]), default=token).span()
+    if found := locate_target(text, int(token_index), target, language):
+        return found.span
+    raise InputError(
+        f"The index {token_index} is outside the text {text[:60]!r}, which has no form of {target!r}. "
+        "Count its whitespace-separated tokens from 0."
+    )
 
 
 def points_at_target(text: str, token_index: int, target: str, language: str) -> bool:
     """Tell whether the token at an index can be a form of the target, or a part of that expression.
 
-    The test is lenient: a word that only starts like the target passes.
+    A word that only starts like the target passes, unless the text has a true form elsewhere.
 
     Args:
         text: The item's sentence.
@@ -196,8 +236,8 @@ def points_at_target(text: str, token_index: int, target: str, language: str) ->
     Returns:
         False if the token is another word, or the index is outside the text.
     """
-    token = _token(text, int(token_index))
-    return token is not None and _target_at(token, normal_form(target), language) is not None
+    found = locate_target(text, int(token_index), target, language)
+    return found is not None and found.is_target and found.token_index == token_index
 
 
 def target_places(text: str, target: str, language: str) -> list[Span]:
@@ -220,7 +260,10 @@ def target_places(text: str, target: str, language: str) -> list[Span]:
         spans = (_expression_at(words, first, parts, inserted, language) for first in range(len(words)))
         if places := list(filter(None, spans)):
             return places
-    return []
+    if has_lemmas(language) or not spelled:
+        return []
+    around = r"\w*" if " " in text.strip() else ""  # without spaces, as in Japanese, no word's ends are known
+    return [place.span() for place in re.finditer(f"(?i){around}{re.escape(spelled)}{around}", text)]
 
 
 def _expression_at(
@@ -241,24 +284,6 @@ def _expression_at(
     return None
 
 
-def _target_at(token: re.Match[str], target: str, language: str) -> Span | None:
-    """The form of the target that is in this token, or that runs through it."""
-    text = token.string
-    if token[0].lower() == target:
-        return token.span()
-    if not target.isalpha():  # "t-shirt", "ice cream"
-        places = target_places(text, target, language)
-        through = [(start, end) for start, end in places if start < token.end() and token.start() < end]
-        if through or len(target.split()) > 1:
-            return through[-1] if through else None
-    words = list(WORD.finditer(text, *token.span()))
-    for resembles in (_is_form, _shares_stem):
-        for word in words:
-            if resembles(normal_form(word[0]), target, language):
-                return word.span()
-    return None
-
-
 def _token(text: str, index: int) -> re.Match[str] | None:
     if index < 0:
         return None
@@ -269,7 +294,7 @@ def _token(text: str, index: int) -> re.Match[str] | None:
 def _is_form(word: str, target: str, language: str) -> bool:
     if word == target or not has_lemmas(language):
         return word == target
-    return lemma(word, language) in (target, lemma(target, language)) or word in _inflected(target, language)
+    return word in _inflected(target, language) or lemma(word, language) in (target, lemma(target, language))
 
 
 @lru_cache(maxsize=1024)

@@ -2,10 +2,16 @@
 
 from functools import cache
 
-from nltk.corpus import wordnet
-
 from concretext.errors import MissingError
+from concretext.extras import install_command
 from concretext.progress import working
+
+try:
+    from nltk.corpus import wordnet
+except ImportError:
+    raise MissingError(
+        f"WordNet is read with NLTK. In the checkout, run: {install_command(['parser'])}"
+    ) from None
 
 WORDNET_POS = {"NOUN": "n", "VERB": "v"}
 

@@ -49,7 +49,7 @@ def rate(cli, toy):
 @pytest.fixture
 def live_objects(monkeypatch):
     """Counts the blocks of memory in use, with batches small enough for a short input to fill many."""
-    monkeypatch.setattr("concretext.freetext.raters.BATCH_WORDS", 200)
+    monkeypatch.setattr("concretext.freetext.scorers.BATCH_WORDS", 200)
 
     def count():
         gc.collect()

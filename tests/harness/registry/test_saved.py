@@ -141,3 +141,24 @@ def test_what_getstate_adds_is_saved(plugin, items_file):
     concretext.run("toy", items_file(1), save="saved", plugins=(root := plugin(body=body)))
     Path("weights").write_text("5")
     assert concretext.run("saved", items_file(1), plugins=root).scores[0].tolist() == [3]
+
+
+def test_the_run_is_written_even_if_the_system_cannot_be_saved(cli, plugin):
+    body = """
+    def fit(self, items, ratings): self.rule_ = lambda words: words.str.len().clip(1, 7)
+    def predict(self, items): return self.rule_(items["target"])
+    """
+    options = ["--task", "sample", "--plugins", plugin(body=body, declared="must_fit = true")]
+    outcome = cli("run", "toy", "test", *options, "--save", "saved", "-o", "run.tsv")
+    assert (outcome.code, "cannot be saved" in outcome.err) == (1, True)
+    assert concretext.validate("run.tsv", task="sample").valid
+
+
+@pytest.mark.parametrize(("declared", "code"), [("", 1), ("tolerance = 0.4", 0), ("tolerance = 0.2", 1)])
+def test_a_plugin_declares_how_far_its_scores_may_move(cli, plugin, monkeypatch, declared, code):
+    body = 'def predict(self, items): return np.full(len(items), float(os.environ["LEVEL"]))'
+    options = ["test", "--task", "sample", "--plugins", plugin(body=body, declared=declared), "-o", "run.tsv"]
+    monkeypatch.setenv("LEVEL", "4")
+    assert cli("run", "toy", *options, "--save", "saved").code == 0
+    monkeypatch.setenv("LEVEL", "4.3")
+    assert cli("run", "saved", *options).code == code

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import concretext
-from concretext.storage import cached_build
+from concretext.toolkit.caches import cached_build
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -22,7 +22,7 @@ def predict(self, items):
 """
 WAITING_BUILD = """
 import os, pathlib, time
-from concretext.storage import cached_build
+from concretext.toolkit.caches import cached_build
 
 def build(folder):
     (folder / "first").write_text(str(os.getpid()))
@@ -33,6 +33,18 @@ def build(folder):
 
 pathlib.Path(f"started-{os.getpid()}").touch()
 print((cached_build("toy", [1], build) / "first").read_text())
+"""
+WAITING_WRITER = """
+import importlib, os, pathlib, time
+from concretext.cli import main
+
+def half_a_run(*_):
+    yield "1\\t4\\n" * 50_000
+    pathlib.Path(f"writing-{os.getpid()}").touch()
+    time.sleep(120)
+
+importlib.import_module("concretext.runner.run").format_run = half_a_run
+main()
 """
 RUN = [
     "-m",
@@ -67,14 +79,15 @@ def start():
         process.communicate()
 
 
-def test_killed_run_leaves_the_earlier_one_whole(plugin, start):
-    plugin(body=WAITING_PREDICTOR)
+def test_run_killed_while_it_writes_leaves_the_earlier_one_whole(plugin, start):
+    plugin()
     Path("out").mkdir()
     Path("out/run.tsv").write_text("earlier")
-    process = start(RUN)
+    process = start(["-c", WAITING_WRITER, *RUN[2:]], "writing")
     process.kill()
     process.wait()
-    assert {path.name: path.read_text() for path in Path("out").iterdir()} == {"run.tsv": "earlier"}
+    assert [path.stat().st_size > 100_000 for path in Path("out").glob(".*/run.tsv")] == [True]
+    assert {path.name: path.read_text() for path in Path("out").glob("[!.]*")} == {"run.tsv": "earlier"}
 
 
 def test_two_runs_at_once_leave_one_valid_run_and_record(plugin, start):
@@ -92,7 +105,7 @@ def test_killed_build_is_cleared_and_made_again(start, home):
     process.kill()
     process.wait()
     folder = cached_build("toy", [1], lambda folder: (folder / "again").touch())
-    assert [path.name for path in folder.iterdir()] == ["again"]
+    assert sorted(path.name for path in folder.iterdir()) == ["again", "checksums.json"]
     assert [path for path in (home / "models").iterdir() if path.is_dir()] == [folder]
 
 

@@ -47,7 +47,7 @@ def test_scores_stay_with_their_items_across_batches(plugin, sample):
 def test_predictor_sees_no_rating_and_its_printing_stays_out_of_results(run, plugin):
     plugin(body="def predict(self, items):\n    print(*items.columns)\n    return np.full(len(items), 4)")
     outcome = run("toy", "test")
-    assert "target pos token_index text language\n" in outcome.err
+    assert "target pos token_index text language form start\n" in outcome.err
     assert outcome.out == ""
 
 

@@ -12,8 +12,8 @@ from concretext.errors import InputError, UsageError
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 FAILS_ONCE = """
-def __init__(self, shift: float = 0.0, timeout: int = 1):
-    self.shift, self.timeout = shift, timeout
+def __init__(self, shift: float = 0.0, timeout: int = 1, pool_token="a", command="rate --key a"):
+    self.shift, self.timeout, self.pool_token, self.command = shift, timeout, pool_token, command
 
 def predict(self, items):
     with open("calls", "a") as calls:
@@ -55,7 +55,18 @@ def test_the_same_command_keeps_finished_batches(run, home, trouble):
     assert (calls(), Path("run.tsv").read_bytes()) == ([10, 10, 10, 5], resumed)
 
 
-@pytest.mark.parametrize("change", ["--fresh", "--set=shift=1", "--seed=1", "items", "plug-in"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        "--fresh",
+        "--set=shift=1",
+        "--set=pool_token=b",
+        "--set=command=rate --key b",
+        "--seed=1",
+        "items",
+        "plug-in",
+    ],
+)
 def test_nothing_is_kept_if_anything_has_changed(run, change):
     interrupt(run)
     edited = {"items": Path("items_EN.tsv"), "plug-in": Path("plugins/toy/predictor.py")}.get(change)
@@ -65,6 +76,12 @@ def test_nothing_is_kept_if_anything_has_changed(run, change):
     assert calls() == [10, 10, 10, 5]
 
 
+def test_a_model_on_a_server_is_asked_again_since_it_may_have_changed(run, plugin):
+    plugin(body=FAILS_ONCE, declared="batch_size = 10\nremote = true")
+    interrupt(run)
+    assert (run().code, calls()) == (0, [10, 10, 10, 5])
+
+
 def test_a_runtime_parameter_may_change(run):
     interrupt(run)
     assert (run("--set", "timeout=9").code, calls()) == (0, [10, 5])
@@ -72,7 +89,7 @@ def test_a_runtime_parameter_may_change(run):
 
 def test_a_damaged_checkpoint_is_scored_again(run, home):
     interrupt(run)
-    next(home.glob("unfinished/*/0")).write_bytes(b"")
+    next(home.glob("unfinished/*/*")).write_bytes(b"cut")
     assert run().code == 0
     assert calls() == [10, 10, 5]
 

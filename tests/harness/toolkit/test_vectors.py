@@ -65,12 +65,25 @@ def test_the_neighbour_search_agrees_with_fasttext(small_world, within):
     model = fasttext.load_model(str(vectors.path))
     rated = [english for _, english, _ in RATED[::3]]
     words = [word for word in [*vectors.words, "spoons", "wisdoms"] if word not in rated]
-    expected = [
-        next((other for _, other in model.get_nearest_neighbors(word, within) if other in rated), None)
-        for word in words
-    ]
-    assert nearest_among(vectors, words, rated, within) == expected
-    assert any(expected)
+    found = nearest_among(vectors, words, rated, within)
+    decided = 0
+    for word, ours in zip(words, found, strict=True):
+        cosines, others = zip(*model.get_nearest_neighbors(word, within + 1), strict=True)
+        if -max(np.diff(cosines)) > 1e-6:  # in a closer tie, fastText's own rounding decides
+            assert ours == next((other for other in others[:within] if other in rated), None)
+            decided += bool(ours)
+    assert decided
+
+
+def test_a_near_tie_is_decided_alike_for_any_number_of_words(tmp_path):
+    random = np.random.default_rng(0)
+    points = random.normal(size=50) + random.normal(0, 1e-4, (300, 50))
+    vectors = text_vectors(
+        tmp_path, "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(points))
+    )
+    words, rated = vectors.words[40:], vectors.words[:40]
+    alone = [nearest_among(vectors, [word], rated, 1000)[0] for word in words]
+    assert nearest_among(vectors, words, rated, 1000) == alone
 
 
 @pytest.mark.parametrize("within", [1, 30, 100, 250, 1000])

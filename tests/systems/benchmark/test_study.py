@@ -1,9 +1,10 @@
 import json
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from concretext.plugins.benchmark import entrants, words
+from concretext.plugins.benchmark import words
 from concretext.plugins.benchmark.sets import rated_sets
 from scipy.stats import spearmanr
 from toy_plugins import MEMORISER
@@ -61,7 +62,7 @@ def norms(home, tmp_path, monkeypatch):
 
 @pytest.fixture
 def study(tmp_path, plugin):
-    folder = plugin("toy", COUNTER)
+    folder = plugin("toy", COUNTER, "batch_size = 10")
 
     def run(seed=0, **settings):
         (tmp_path / "seen").write_text("")
@@ -94,7 +95,8 @@ def test_a_users_system_is_scored_on_the_test_words_and_on_the_unseen_ones(study
         tmp_path / "out/benchmark/brysbaert-test/toy.tsv", task="brysbaert", resamples=0
     )
     assert scored.to_dict()["results"][0]["spearman"] == pytest.approx(by_length(TEST_WORDS))
-    assert all(text in report.render("markdown") for text in ("0.92", "held-out nouns"))
+    published = study(tasks="guasch").render("markdown")
+    assert all(text in published for text in ("0.83", "van Paridon"))
 
 
 def test_the_look_up_never_uses_the_norms_that_it_is_scored_on(study):
@@ -133,7 +135,6 @@ def test_a_sample_is_seeded_and_a_larger_one_builds_on_it(study):
 
 
 def test_a_stopped_study_goes_on_where_it_stopped(study, monkeypatch):
-    monkeypatch.setattr(entrants, "ITEMS_PER_SAVE", 10)
     monkeypatch.setenv("STOP_AFTER", "25")
     with pytest.raises(KeyboardInterrupt):
         study()
@@ -144,16 +145,31 @@ def test_a_stopped_study_goes_on_where_it_stopped(study, monkeypatch):
     assert study.seen == []
 
 
-@pytest.mark.parametrize("change", ["weights", "parameter", "run"])
+@pytest.mark.parametrize("change", ["weights", "parameter"])
 def test_old_scores_are_not_used_after_a_change(study, tmp_path, change):
     study()
     if change == "weights":
         (tmp_path / "plugins/toy/weights.bin").write_text("new")
-    if change == "run":
-        run = tmp_path / "out/benchmark/brysbaert-test/toy.tsv"
-        run.write_text(run.read_text().replace("\t3.", "\t1."))
     study(**{"toy.shift": 0.5} if change == "parameter" else {})
     assert study.seen == TEST_WORDS
+
+
+def test_an_edited_run_changes_no_figure(study, tmp_path):
+    before = figures(study())
+    run = tmp_path / "out/benchmark/brysbaert-test/toy.tsv"
+    run.write_text(run.read_text().replace("\t3.", "\t1."))
+    assert figures(study()) == before
+
+
+def test_an_edit_to_the_script_of_a_command_gives_the_new_figure(study, tmp_path):
+    script, found = tmp_path / "rater.py", []
+    for sign in "-+":
+        script.write_text(
+            f"import json, sys\nfor line in sys.stdin: print(3 {sign} len(json.loads(line)['target']) / 8)"
+        )
+        report = study(systems="command", **{"command.command": f'"{sys.executable}" "{script}"'})
+        found.append(figures(report)["brysbaert", "command", "all"]["spearman"])
+    assert found == pytest.approx([by_length(TEST_WORDS), -by_length(TEST_WORDS)])
 
 
 def test_a_system_that_must_be_fitted_sees_only_the_trial_split(study, plugin, tmp_path):

@@ -73,3 +73,21 @@ def test_the_expected_rating_weighs_the_points_of_the_scale_at_the_place_of_the_
 def test_log_probabilities_of_a_part_of_a_number_are_not_used():
     assert rating("5.5", tokens=[("5", {"5": 0.5, "1": 0.5}), (".", {}), ("5", {"5": 1})]) == 5.5
     assert rating("9", Scale(1, 10), tokens=[("9", {"9": 0.5, "1": 0.5})]) == 9
+
+
+@pytest.mark.parametrize("text", ["On a scale from 1 (very", "Consider these:\n1.", "1.", "Rating: 1"])
+def test_a_cut_answer_gives_no_rating(text):
+    assert rating(text, is_cut_off=True) is None
+
+
+def test_a_verdict_after_reasoning_is_the_rating():
+    assert rating("It has 4 legs, and 2 senses.\n\nRating: 6") == 6
+
+
+def test_a_stop_token_after_the_answer_changes_nothing():
+    tokens = [("5", {"5": 0.5, "6": 0.3, "7": 0.2}), ("<|im_end|>", {})]
+    assert rating("5", tokens=tokens) == pytest.approx(5.7)
+
+
+def test_an_unlikely_alternative_does_not_replace_what_was_written():
+    assert rating("6", tokens=[("6", {"six": 0.9, "1": math.exp(-25)})]) == 6

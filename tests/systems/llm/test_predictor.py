@@ -272,3 +272,58 @@ def test_ctrl_c_ends_the_run_although_a_request_hangs_and_keeps_the_answers(run,
         finally:
             release.set()
     assert " 1 requests" in run().err
+
+
+def test_a_cut_answer_is_not_used_now_or_from_the_cache(run, server):
+    server.reply = lambda _: completion("On a scale from 1 (very", finish_reason="length")
+    outcome = run(items=1)
+    assert (outcome.code, "max_tokens" in outcome.err) == (1, True)
+    server.reply = by_length
+    assert (run(items=1).code, scores()) == (0, EXPECTED[:1])
+
+
+def test_a_lower_cap_on_log_probabilities_is_kept_to(run, server):
+    answer = completion("5", [("5", {"5": 0.5, "6": 0.5})])
+    capped = failure(400, "top_logprobs must be at most 5")
+    server.reply = lambda request: capped if request["top_logprobs"] > 5 else answer
+    assert (run(items=1).code, scores()) == (0, [5.5])
+
+
+def test_a_server_may_want_max_completion_tokens(run, server):
+    refusal = failure(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    server.reply = lambda request: refusal if "max_tokens" in request else by_length(request)
+    assert (run().code, scores()) == (0, EXPECTED)
+    assert "max_completion_tokens" in server.requests[-1]
+
+
+def test_content_may_come_in_parts(run, server):
+    parts = [{"type": "thinking", "thinking": "2 or 3"}, {"type": "text", "text": "6"}]
+    server.reply = lambda _: completion(parts)
+    assert (run(items=1).code, scores()) == (0, [6])
+
+
+def test_an_error_under_status_200_is_retried_and_shown(run, server):
+    server.reply = lambda _: (200, {"error": {"message": "Overloaded", "code": 503}}, {"Retry-After-Ms": "1"})
+    outcome = run("retries=2", items=1)
+    assert (outcome.code, "Overloaded" in outcome.err, "prompt." in outcome.err) == (1, True, False)
+    assert len(server.requests) >= 3
+
+
+def test_a_refused_item_is_named_after_the_others_are_finished(run, server):
+    server.reply = for_item(5, lambda _: failure(400, "content_filter"))
+    outcome = run()
+    assert (outcome.code, "number 5" in outcome.err, "temperature" in outcome.err) == (1, True, False)
+    server.reply = by_length
+    assert " 1 requests" in run().err
+
+
+def test_lack_of_credit_is_named(run, server):
+    server.reply = lambda _: failure(402)
+    assert "credit has run out" in run().err
+
+
+def test_without_the_cache_no_earlier_answer_is_promised_or_used(run, server):
+    server.reply = for_item(11, lambda _: failure(402))
+    assert "no answer is kept" in run("cache=false").err
+    server.reply = lambda _: completion("7")
+    assert (run("cache=false").code, set(scores())) == (0, {7})

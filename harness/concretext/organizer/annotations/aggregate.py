@@ -23,7 +23,6 @@ from concretext.organizer.annotations.reliability import (
 from concretext.organizer.annotations.report import AggregationReport, GoldSummary
 from concretext.organizer.files import (
     COUNT,
-    POOL,
     SD,
     TEST,
     gold_lock,
@@ -32,14 +31,14 @@ from concretext.organizer.files import (
     raw_digest,
     raw_files,
     read_record,
-    record_path,
 )
 from concretext.organizer.findings import Finding
 from concretext.organizer.identity import raw_key
 from concretext.organizer.release.split import changed_since_release, copy_released_pools
+from concretext.outputs import GOLD, check_output
 from concretext.progress import log, working
 from concretext.statistics.bootstrap import Resampling
-from concretext.storage import PathLike, file_hash, refuse_overwrite, write_file
+from concretext.storage import PathLike, file_hash, record_path, write_file
 from concretext.tables.reading import TableLike, read_table
 from concretext.tables.table import Table, column_key
 from concretext.tables.writing import format_tsv
@@ -124,8 +123,8 @@ def aggregate(
         if path in golds:
             raise UsageError("In [splits.pool], two languages share a file. Give each its own.")
         golds[path] = format_gold(known, matrix), raw.own_choices(), code
-        inputs = [*sources, *listed(items), *raw_files(task, "items")]
-        refuse_overwrite(path, [source for source in inputs if isinstance(source, str | os.PathLike)])
+        scored = [path for path in task.split_files() if path not in pool_paths(task).values()]
+        check_output(path, task, [*sources, *listed(items), *scored], writes=GOLD)
 
         raters = judge_raters(code, matrix)
         report.read += raw.readings
@@ -139,15 +138,6 @@ def aggregate(
     stale = "Runs are still scored on the released ratings. To use these, run `task release --refresh`."
     report.findings += [Finding(code, "released", [TEST], stale) for code in changed_since_release(task)]
     return report
-
-
-def write_pool(task: Task) -> None:
-    """Aggregate a new task's raw files with no options. It makes no report, which takes most of the time."""
-    tables = _read_item_tables(task, [], None)
-    for code, raw in _read(task, [*raw_files(task, "ratings")], Choices(), None, None, tables, "").items():
-        items, path = _items(raw, tables, is_named=False), gold_path(task, code, None)
-        write_file(path, format_gold(items, RatingMatrix.of(raw, items.ids)))
-        raw.choices.remember(path, raw_digest(task, code))
 
 
 def _read_item_tables(task: Task, named: Sequence[TableLike], language: str | None) -> list[Table]:
@@ -239,7 +229,7 @@ def _save(task: Task, golds: dict[Path, tuple[str, Choices, str]]) -> None:
     is_pool = not {path.resolve() for path in golds}.isdisjoint(map(Path.resolve, pool_paths(task).values()))
     with gold_lock(task, is_pool):
         for path, (content, _, _) in golds.items():
-            refuse_loss(task, path, content)
+            refuse_loss(path, content)
         if is_pool:
             copy_released_pools(task)
         for path, (content, choices, language) in golds.items():
@@ -340,16 +330,11 @@ def gold_path(task: Task, language: str, output: PathLike | None) -> Path:
     return pool[language]
 
 
-def refuse_loss(task: Task, path: Path, content: str) -> None:
-    """Only an earlier result may be replaced: one that nobody has edited, and that no run is scored on."""
+def refuse_loss(path: Path, content: str) -> None:
+    """Only an earlier result that nobody has edited may be replaced."""
     if not path.exists() or holds(path, content):
         return
-    scored = [
-        file.path for name, files in task.splits.items() if name.lower() != POOL for file in files.values()
-    ]
-    if any(file.exists() and file.samefile(path) for file in scored):
-        raise UsageError(f"{path} is a split of the task. Choose another output name.")
-    if not path.is_file() or read_record(record_path(path)).get("sha256") != file_hash(path):
+    if read_record(record_path(path)).get("sha256") != file_hash(path):
         raise UsageError(
             f"{path} was edited, or not written by `task aggregate`, so it is not replaced. Make the same "
             "edits in the raw files and move this one away, or choose another name with -o."

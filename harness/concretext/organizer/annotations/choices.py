@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from concretext.errors import UsageError
-from concretext.organizer.files import read_record, record_path, write_record
+from concretext.organizer.files import read_record, write_record
 from concretext.progress import log
-from concretext.storage import file_hash
+from concretext.storage import file_hash, record_path
 from concretext.tables.cells import name_key
 from concretext.tasks.gold import listed
 

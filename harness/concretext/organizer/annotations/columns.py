@@ -20,6 +20,7 @@ from concretext.organizer.annotations.exports import (
     MechanicalTurk,
     Qualtrics,
 )
+from concretext.organizer.identity import raw_key
 from concretext.tables.cells import name_key
 from concretext.tables.table import column_key
 from concretext.tasks.task import DEFAULT_COLUMNS, ITEM_ROLES, Task
@@ -93,8 +94,9 @@ class ColumnFinder:
             return replace(layout, ratings=[rating])
         if self.choices.rating:
             raise self._refusal("no column names the items", "--item COLUMN")
-        if isinstance(self.export, Qualtrics) and (titles := self.export.rated_items(self.item_keys)):
-            return self._wide(layout, titles)
+        named = [title for title in self._free(layout) if raw_key(title) in self.item_keys]
+        if named and isinstance(self.export, Qualtrics):
+            return self._wide(layout, named)
         raise self.unnamed_ratings(layout)
 
     def required(self, name: str, option: str) -> str:
@@ -192,7 +194,8 @@ class ColumnFinder:
             )
         # In a survey, an ID that differs in every response is the respondent's.
         is_survey = isinstance(self.export, Qualtrics) and layout.has_ids and not self._repeats(item)
-        if rater and item and (bool(choices.rater) != bool(choices.item) or is_survey):
+        names_only_one = bool(choices.rater) != bool(choices.item)
+        if rater and item and (names_only_one or is_survey):
             rater, item = (None, item) if choices.item else (rater, [])
         if bool(rater) == bool(item):
             found = "both a rater and an item column" if rater else "neither a rater nor an item column"
@@ -207,6 +210,9 @@ class ColumnFinder:
     def _matching(self, free: list[str], patterns: Sequence[str]) -> list[str]:
         """A pattern takes only `free` columns. An exact name takes any."""
         titles: list[str] = []
+        if isinstance(self.export, Qualtrics):
+            closed = set(self.export.questions())
+            free = [title for title in free if title in closed]
         for pattern in patterns:
             fitting = [title for title in free if fnmatchcase(name_key(title), name_key(pattern))]
             exact = self.export.title(pattern)

@@ -1,8 +1,8 @@
 """What Qualtrics and Mechanical Turk add to the ratings in the files that they export."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,7 +24,6 @@ TURK_COLUMNS = (WORKER_ID, HIT_ID, "AssignmentId", "AssignmentStatus")
 IMPORT_ID = re.compile(r"""\{["']ImportId["']: ?["'](.*?)["']""")
 QUESTION_ID = re.compile(r"(?:\d+_)?(QID\d+)")
 """Loop & Merge puts the number of the loop first."""
-PIPED_TEXT = re.compile(r"Field[-/]([^]}]+)")
 NOT_A_CHOICE = re.compile(
     r"_(TEXT|DO|FIRST_CLICK|LAST_CLICK|PAGE_SUBMIT|CLICK_COUNT|BROWSER|VERSION|OS|RESOLUTION)$"
 )
@@ -109,24 +108,6 @@ class Qualtrics(Export):
         titles = self._added_columns()
         asked = [title for title in titles if QUESTION_ID.match(self.import_ids.get(title, ""))]
         return [title for title in asked or titles if not NOT_A_CHOICE.search(self.import_ids.get(title, ""))]
-
-    def rated_items(self, item_keys: Collection[str]) -> list[str]:
-        """The columns that hold ratings, or none if the export does not settle which they are.
-
-        They are the columns named after the task's items or, failing that, all the questions, provided that
-        these ask the same thing. A question on consent or age would otherwise become an item.
-        """
-        titles = self._added_columns()
-        if named := [title for title in titles if raw_key(title) in item_keys]:
-            return named
-        questions = self.questions()
-        found = [QUESTION_ID.match(self.import_ids.get(title, "")) for title in questions]
-        is_one_question = all(found) and len({match[1] for match in found if match}) == 1
-        labels = [self.labels.get(title, "") for title in questions]
-        # Text piped in from embedded data may show each respondent a different item.
-        is_piped = any(self.title(name) for label in labels for name in PIPED_TEXT.findall(label))
-        is_settled = len(questions) > 1 and not is_piped and (is_one_question or _ask_the_same(labels))
-        return questions if is_settled else []
 
     def _added_columns(self) -> list[str]:
         own = set(map(column_key, QUALTRICS_COLUMNS))
@@ -220,16 +201,3 @@ def _unwanted_response(status: str, channel: str) -> str:
         if reason == channel or (int(flags) & flag if flags.isdecimal() else reason in status):
             return reason
     return ""
-
-
-def _ask_the_same(labels: Sequence[str]) -> bool:
-    """Whether the questions are one wording around different items.
-
-    Then some words are in every question, and each other word is in only a few. The rows of a matrix are
-    labelled `wording - item`, so there the wordings can be compared as they are.
-    """
-    if all(" - " in label for label in labels) and len({label.split(" - ")[0] for label in labels}) == 1:
-        return True
-    uses = Counter(word for label in labels for word in set(re.findall(r"\w+", label.casefold()))).values()
-    few = max(1, len(labels) // 3)
-    return sum(count == len(labels) for count in uses) > 1 and not any(few < n < len(labels) for n in uses)

@@ -20,8 +20,6 @@ from concretext.statistics.significance import Interval
 MIN_BLOCK_SPLITS = 16
 NEGLIGIBLE_VARIANCE = 1e-12
 
-MAX_ALPHA_VALUES = 1001
-
 MIN_SHARED_ITEMS = 5
 STANDARD_ERRORS = 2
 NEGLIGIBLE_SQUARES = 1e-12
@@ -114,18 +112,10 @@ def _halves_of_each_item(
 
 def krippendorff_alpha(ratings: RatingMatrix) -> float | None:
     """Alpha for interval data; None if no item has two ratings, or if those ratings are all equal."""
-    from nltk.metrics.agreement import AnnotationTask
-
-    is_paired = ratings.counts[ratings.items] > 1
-    values = ratings.values[is_paired]
+    values = ratings.values[ratings.counts[ratings.items] > 1]
     if not len(values) or np.ptp(values) == 0:
         return None
-    if len(np.unique(values)) > MAX_ALPHA_VALUES:  # NLTK compares every pair of distinct values
-        values = np.round((values - values.min()) / np.ptp(values) * (MAX_ALPHA_VALUES - 1))
-    entries = zip(
-        ratings.raters[is_paired].tolist(), ratings.items[is_paired].tolist(), values.tolist(), strict=True
-    )
-    return float(AnnotationTask(list(entries), distance=lambda a, b: (a - b) ** 2).alpha())
+    return float(1 - np.nansum(ratings.counts * ratings.deviations**2) / len(values) / values.var(ddof=1))
 
 
 def _pearson(x: Floats, y: Floats, sizes: NDArray[np.intp]) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from concretext.errors import InputError, quoted
@@ -10,15 +9,11 @@ from concretext.organizer.findings import Finding
 from concretext.organizer.identity import checked_ratings, identities, other_columns
 from concretext.tables.cells import id_key
 from concretext.tasks.items import Items
-from concretext.toolkit.words import lemma, normal_form, tokens
+from concretext.toolkit.words import locate_target, normal_form
 
 ENDING_LETTERS = 3
 
 Splits = Mapping[str, Items]
-
-SURELY_A_FORM = 0.8
-PERHAPS_A_FORM = 0.5
-CLEARLY_CLOSER = 0.2
 
 
 class Place(NamedTuple):
@@ -104,42 +99,20 @@ def missed_targets(split: str, items: Items) -> Iterator[Finding]:
     targets, indices, texts = (items.cells(role) for role in ("target", "token_index", "text"))
     if targets and indices and texts:
         for key, target, index, text in zip(items.ids, targets, indices, texts, strict=True):
-            if target.strip() and (miss := _miss(target, id_key(index), text.split(), items.language)):
+            if target.strip() and (miss := _miss(target.strip(), id_key(index), text, items.language)):
                 detail = f"{items.task.column_name('token_index')} {miss}."
                 yield Finding(items.language, "index", [key], detail, split)
 
 
-def _miss(target: str, index: str, words: list[str], language: str) -> str | None:
-    head = normal_form(target).split()[0]
-    inside = index.isdecimal() and int(index) < len(words)
-    own = _likeness(words[int(index)], head, language) if inside else 0
-    if own >= SURELY_A_FORM:
-        return None
-    likenesses = [_likeness(word, head, language) for word in words]
-    best = max(likenesses, default=0)
-    elsewhere = best >= max(own, PERHAPS_A_FORM) + CLEARLY_CLOSER
-    if own >= PERHAPS_A_FORM and not elsewhere:
-        return None
+def _miss(target: str, index: str, text: str, language: str) -> str | None:
+    words = text.split()
+    given = int(index) if index.isdecimal() else len(words)
+    found = locate_target(text, given, target, language)
     cause = (
-        f"{index} points at {quoted(words[int(index)])}" if inside else f"{quoted(index)} is not in the text"
+        f"{index} points at {quoted(words[given])}"
+        if given < len(words)
+        else f"{quoted(index)} is not in the text"
     )
-    if elsewhere:
-        return f"{cause}; {target.strip()!r} is at {likenesses.index(best)}"
-    return f"{cause}, and no word looks like {target.strip()!r}"
-
-
-def _likeness(token: str, target: str, language: str) -> float:
-    """How much a token looks like a form of the target, from 0 to 1.
-
-    A token may hold an article or punctuation too, as in "l'acqua,".
-    """
-    forms = [normal_form(token), *tokens(token)]
-    if target in forms:
-        return 1
-    spelling = max(SequenceMatcher(None, form, target).ratio() for form in forms)
-    if spelling >= SURELY_A_FORM:
-        return spelling
-    try:
-        return 1 if any(lemma(form, language) == target for form in forms) else spelling
-    except ValueError:  # there is no lemmatiser for the language
-        return spelling
+    if found is None or not found.is_target:
+        return f"{cause}, and no word looks like {target!r}"
+    return None if found.token_index == given else f"{cause}; {target!r} is at {found.token_index}"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
-from concretext.errors import InputError, MissingError, UsageError
+from concretext.errors import InputError, UsageError
 from concretext.evaluation.validate import GoldFiles
 from concretext.organizer.annotations.choices import Choices, Names
 from concretext.organizer.annotations.read import RawRatings, check_exclusions, read_raw
@@ -14,14 +14,13 @@ from concretext.organizer.audit.descriptives import Bin, Figures
 from concretext.organizer.files import POOL, TEST, declared_split, pool_paths
 from concretext.organizer.findings import Finding, finding_records, findings_section
 from concretext.organizer.identity import raw_key, source_ids
-from concretext.progress import log, working
+from concretext.progress import working
 from concretext.reports import Cell, Report, Section
 from concretext.reports.report import Record
 from concretext.statistics.bootstrap import Resampling
 from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
-from concretext.tasks.gold import Gold, listed
-from concretext.tasks.items import Items
+from concretext.tasks.gold import Gold, listed, obtained
 from concretext.tasks.languages import checked_language
 from concretext.tasks.loading import TaskLike, load_task
 from concretext.tasks.task import POOLED, Task
@@ -160,21 +159,14 @@ def audit(
 def _read_splits(task: Task, split: str | None, files: GoldFiles, language: str | None) -> dict[str, Splits]:
     """The splits by language. Once the pool has been divided it is left out, since it repeats the others."""
     names = [name for name in task.splits if name.lower() != POOL or not declared_split(task, TEST)]
-    found: dict[str, dict[str, Items]] = {}
-    missing = []
-    for name in [split or TEST] if split or listed(files) else names:
-        gold = Gold(task, name, files, language)
-        for code in [code for code in gold.languages if language in (None, code)]:
-            try:
-                items = gold[code]
-                found.setdefault(code, {})[gold.split] = items
-            except MissingError as error:
-                missing.append(f"The {name} split in {code!r} is not audited. {error}")
-    if not found:
-        raise MissingError("\n".join(missing) or "There are no items to audit. Name a file with --gold.")
-    for message in missing:
-        log.warning("%s", message)
-    return dict(found)
+    golds = [
+        Gold(task, name, files, language) for name in ([split or TEST] if split or listed(files) else names)
+    ]
+    keys = [(gold, code) for gold in golds for code in gold.languages if language in (None, code)]
+    found: dict[str, Splits] = {}
+    for (gold, code), items in obtained(lambda key: key[0][key[1]], keys, split or "rated").items():
+        found[code] = {**found.get(code, {}), gold.split: items}
+    return found
 
 
 def _read_ratings(

@@ -1,7 +1,6 @@
 """A task as the archive that Codabench turns into a competition."""
 
 import shlex
-import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -14,9 +13,10 @@ from concretext.errors import MissingError, UsageError, unknown_name
 from concretext.organizer.codabench.columns import leaderboard_columns, with_live_metrics
 from concretext.organizer.codabench.logo import logo_file
 from concretext.organizer.codabench.program import IMAGE, program_files
-from concretext.organizer.files import current_task, taken
+from concretext.organizer.files import current_task
 from concretext.organizer.release.contents import Kit, make_kit, published, task_files
 from concretext.organizer.release.split import Splitter
+from concretext.outputs import BUNDLE, check_output
 from concretext.progress import log, working
 from concretext.reports.report import Record
 from concretext.storage import Files, PathLike, write_file, zipped
@@ -74,7 +74,9 @@ def export_task(
     task = current_task(task)
     language = checked_language(task, lang)
     destination = Path(output or f"{task.folder.resolve().name}-codabench.zip")
-    _check_destination(destination)
+    if destination.suffix.lower() != ".zip":
+        raise UsageError(f"A bundle is an archive: end {destination} in .zip.")
+    check_output(destination, task, writes=BUNDLE)
 
     splitter = Splitter(task)
     columns: list[str] = listed(keep) or splitter.record.keep
@@ -85,7 +87,7 @@ def export_task(
     kits = [make_kit(task, one, {}, columns, language) for one in phases or [None]]
     if len({frozenset(kit.gold) for kit in kits}) > 1:
         raise UsageError("The phases have different languages. Export one with --phase, or one with --lang.")
-    periods = _with_starts([kit.period for kit in kits], start)
+    periods = _with_starts([task.period(kit.phase) for kit in kits], start)
 
     with working("Packing the bundle"):
         image, picture = logo_file(Path(logo) if logo else None)
@@ -103,13 +105,6 @@ def export_task(
         write_file(destination, zipped(files))
     _warn(kits, periods)
     return destination
-
-
-def _check_destination(path: Path) -> None:
-    if path.suffix.lower() != ".zip":
-        raise UsageError(f"A bundle is an archive: end {path} in .zip.")
-    if path.exists() and not (zipfile.is_zipfile(path) and zipfile.Path(path, PROGRAM).exists()):
-        raise taken(path)
 
 
 def _with_starts(phases: Sequence[Phase], start: str | datetime | None) -> list[Phase]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from concretext.errors import MissingError
 from concretext.organizer.source import source_files
 from concretext.progress import working
-from concretext.storage import Files, PathLike, cached_build
+from concretext.storage import Files, PathLike
+from concretext.toolkit.caches import cached_build
 
 IMAGE = "codalab/codalab-legacy:py312"
 TARGET = (
@@ -17,7 +18,6 @@ TARGET = (
     "--platform manylinux2014_x86_64 --platform manylinux_2_28_x86_64"
 )
 LIBRARIES = (
-    "babel",
     "charset-normalizer",
     "fastjsonschema",
     "jsonschema",

@@ -10,7 +10,6 @@ from concretext.version import __version__
 VERSION = f"{__version__}+checker"
 WHEEL_NAME = f"concretext-{VERSION}-py3-none-any.whl"
 REQUIREMENTS = (
-    "babel>=2.14",
     "charset-normalizer>=3.3",
     "fastjsonschema>=2.19",
     "jsonschema>=4.18",

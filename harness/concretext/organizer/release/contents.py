@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from concretext.evaluation.runfile import format_run, spans
+from concretext.evaluation.runfile import run_text, spans
 from concretext.evaluation.schema import SCHEMA_FILE, schema_text
 from concretext.organizer.files import TEST, file_name, table_text
 from concretext.organizer.identity import identities, other_columns
@@ -42,12 +42,6 @@ class Kit:
     def split(self) -> str:
         return scored_split(self.phase)
 
-    @property
-    def period(self) -> Phase:
-        """The dates and the run limit that apply."""
-        rules = self.task.rules
-        return self.phase or Phase("Evaluation", TEST, None, rules.deadline, rules.max_runs)
-
     def files(self) -> Files:
         # The kit has no ratings to show which items lack one, so those are listed as unscored too.
         unrated = {
@@ -73,7 +67,7 @@ class Kit:
             split_option="" if self.split == TEST else f" --split {self.split}",
             files={file_name(split, code): (split, items) for (split, code), items in self.parts.items()},
             examples=[file_name(EXAMPLE_RUN, language) for language in self.gold],
-            periods=[kit.period for kit in kits or [self]],
+            periods=[kit.task.period(kit.phase) for kit in kits or [self]],
             utc=_in_utc,
             **values,
         )
@@ -136,7 +130,7 @@ def task_files(
         unscored[language] = list(
             dict.fromkeys([*unscored.get(language, []), *filter(wanted.__contains__, items.ids)])
         )
-    limits = phase or task.rules
+    limits = task.period(phase)
     rules = {"max_runs": limits.max_runs, "counts": task.rules.counts, "deadline": limits.deadline}
     settings: dict[str, Any] = {
         "format": 1,
@@ -174,7 +168,7 @@ def _without_twins(
 def _example_run(items: Items) -> str:
     generator, scale = random.Random(0), items.task.scale
     scores = (float(f"{generator.uniform(scale.low, scale.high):.3g}") for _ in items.ids)
-    return format_run(items, (min(max(score, scale.low), scale.high) for score in scores))
+    return run_text(items, (min(max(score, scale.low), scale.high) for score in scores))
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from concretext.errors import InputError, UsageError
-from concretext.organizer.files import DEV, SOURCE_ID, TEST, TRIAL, digest
+from concretext.organizer.files import DEV, SOURCE_ID, TEST, TRIAL
 from concretext.organizer.identity import identities
 from concretext.organizer.release.leaks import public_columns
 from concretext.statistics.metrics import MIN_ITEMS
+from concretext.storage import digest
 from concretext.tables.cells import text_key
 from concretext.tables.table import Table, column_key
 from concretext.tasks.items import Items

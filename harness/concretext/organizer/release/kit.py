@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from concretext.evaluation.validate import GoldFiles
-from concretext.organizer.files import POOL, TEST, current_task, declared_split, digest, gold_lock, write_new
+from concretext.organizer.files import POOL, TEST, current_task, declared_split, gold_lock, write_new
 from concretext.organizer.release.contents import Kit, make_kit
 from concretext.organizer.release.split import Splitter
 from concretext.progress import working
 from concretext.reports import Cell, Section, TableReport
-from concretext.storage import Files, PathLike, write_file, zipped
+from concretext.storage import Files, PathLike, digest, write_file, zipped
 from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.gold import listed
 from concretext.tasks.loading import TaskLike

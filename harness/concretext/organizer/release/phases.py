@@ -1,11 +1,11 @@
 """Which splits the participants of a phase may see, and which of them with their ratings."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from concretext.errors import MissingError
 from concretext.organizer.files import POOL, PUBLIC_SPLITS, TEST
-from concretext.progress import log
-from concretext.tasks.gold import Gold
+from concretext.tasks.gold import Gold, obtained
 from concretext.tasks.items import Items
 from concretext.tasks.task import Phase, Task
 
@@ -34,25 +34,15 @@ def visible_parts(task: Task, phase: Phase | None, pending: Parts, language: str
     `pending` stands for files that are not written yet.
     """
     own = scored_split(phase)
+    declared = [(name.lower(), code) for name, files in task.splits.items() for code in files]
+    keys = [key for key in dict.fromkeys([*declared, *pending]) if language in (None, key[1])]
 
-    def is_visible(split: str) -> bool:
-        return split == own or has_public_ratings(task, phase, split)
+    def read(key: tuple[str, str]) -> Items:
+        return pending[key] if key in pending else Gold(task, key[0])[key[1]]
 
-    parts, missing = {key: items for key, items in pending.items() if is_visible(key[0])}, []
-    for gold in (Gold(task, name) for name in task.splits if is_visible(name.lower())):
-        for code in gold.languages:
-            if language in (None, code) and (gold.split, code) not in parts:
-                try:
-                    parts[gold.split, code] = gold[code]
-                except MissingError as error:
-                    missing.append(f"The {gold.split} split in {code!r} is left out. {error}")
-    if not any(split == own for split, _ in parts):
-        remedy = (
-            f"Declare them under [splits.{own}] in task.toml, or have `concretext task release` draw them."
-        )
-        raise MissingError("\n".join(missing) or f"There are no {own} items. {remedy}")
-    for message in missing:
-        log.warning("%s", message)
+    parts = obtained(read, [key for key in keys if key[0] == own], own)
+    with suppress(MissingError):
+        parts |= obtained(read, [key for key in keys if has_public_ratings(task, phase, key[0])], own)
     return dict(sorted(parts.items(), key=lambda entry: (entry[0][0] == own, entry[0])))
 
 

@@ -63,7 +63,8 @@ class Refresh:
 
     def _split(self, name: str, old: Items, renamed: Mapping[str, str]) -> Items:
         sources = source_ids(old)
-        if 2 * sum(renamed.get(key, key) in self._now for key in sources) <= old.is_scored.sum():
+        still_in_pool = sum(renamed.get(key, key) in self._now for key in sources)
+        if still_in_pool <= old.is_scored.sum() / 2:
             raise InputError(
                 f"{self.pool.table.name} lacks most of the {name} items. Aggregate all the raw files, with "
                 "the ids that they had when the split was drawn."

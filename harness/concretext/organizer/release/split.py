@@ -13,9 +13,9 @@ from concretext.organizer.files import (
     DEV,
     POOL,
     RELEASE_RECORD,
+    SOURCE_ID,
     TEST,
     declared_split,
-    digest,
     file_name,
     holds,
     read_record,
@@ -27,14 +27,12 @@ from concretext.organizer.identity import checked_ratings
 from concretext.organizer.release.draw import USUAL_SHARE, Draw, draw_splits
 from concretext.organizer.release.refresh import Refresh
 from concretext.progress import log
-from concretext.storage import write_file
+from concretext.storage import digest, write_file
 from concretext.tables.sources import read_text
 from concretext.tasks.gold import Gold, listed, read_split_file
 from concretext.tasks.items import Items
-from concretext.tasks.task import GOLD_FOLDER, SplitFile, Task
+from concretext.tasks.task import COPIES, GOLD_FOLDER, SplitFile, Task
 
-COPIES = Path(GOLD_FOLDER, "released")
-"""Holds each pool as it was last released, by which a refresh tells a correction from a hand edit."""
 START_AGAIN = f"If no kit has gone out, delete {RELEASE_RECORD} and the splits' files to draw anew."
 
 
@@ -75,7 +73,9 @@ class Splitter:
             if not self._has(TEST, language):
                 raise MissingError(f"The released {language!r} test split is gone. Restore it. {START_AGAIN}")
         for language, pool in self._pools(files).items():
-            if language not in drawn and self._has(TEST, language):
+            # Only a drawn split has this column. If the record lacks it, its release was interrupted.
+            has_test = language not in drawn and self._has(TEST, language)
+            if has_test and Gold(self.task, TEST)[language].table.column(SOURCE_ID) is None:
                 continue
             if not listed(files) and (refresh or language not in drawn):
                 refuse_stale_pool(self.task, language, Path(pool.table.name))

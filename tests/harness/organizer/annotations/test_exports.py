@@ -53,7 +53,7 @@ def test_previews_tests_and_spam_are_left_out_and_counted(survey, form, statuses
             archive.write("export.csv")
     if form == "xlsx":
         pd.read_csv("export.csv").drop(1).to_excel("export.xlsx", index=False)
-    gold, read = aggregate(f"export.{form if form in ('zip', 'xlsx') else 'csv'}")
+    gold, read = aggregate(f"export.{form if form in ('zip', 'xlsx') else 'csv'}", rating_columns="Q*")
     assert gold.MEAN.to_dict() == {"Q1": 6.5, "Q2": 1.5, "Q3": 4}
     assert gold.QUESTION.tolist() == [wording for _, wording in WORDS]
     assert read["left_out"] == {
@@ -71,7 +71,7 @@ def test_timings_typed_text_and_embedded_data_are_no_items(survey):
         ("condition", "condition", "condition"),
     ]
     survey("export.csv", WORDS + others, [(0, "R_1", [7, 1, 4, 3, 5, 2])])
-    gold, read = aggregate()
+    gold, read = aggregate(rating_columns="Q*")
     assert (list(gold.index), read["unread"][-3:]) == (["Q1", "Q2", "Q3"], [title for title, *_ in others])
 
 
@@ -87,9 +87,11 @@ def test_timings_typed_text_and_embedded_data_are_no_items(survey):
     ],
     ids=["matrices", "loop"],
 )
-def test_one_question_about_many_items_needs_no_option(survey, questions):
+def test_questions_are_ratings_only_once_they_are_named(survey, questions):
     survey("export.csv", questions, [(0, "R_1", [7, 1, 4])])
-    assert aggregate()[0].MEAN.tolist() == [7, 1, 4]
+    with pytest.raises(InputError, match="--rating-columns"):
+        aggregate()
+    assert aggregate(rating_columns="*Q*")[0].MEAN.tolist() == [7, 1, 4]
 
 
 @pytest.mark.parametrize(
@@ -129,13 +131,13 @@ def test_two_surveys_may_not_use_one_name_for_different_questions(survey):
     survey("a.csv", WORDS, [(0, "R_1", [7, 1, 4])])
     survey("b.csv", [(title, f"{wording}s") for title, wording in WORDS], [(0, "R_2", [7, 1, 4])])
     with pytest.raises(InputError, match="'Q1' differ in QUESTION"):
-        aggregate(["a.csv", "b.csv"])
+        aggregate(["a.csv", "b.csv"], rating_columns="Q*")
 
 
 def test_unfinished_responses_count_until_they_are_left_out(survey):
     survey("export.csv", WORDS, [(0, "R_1", [7, 1, 4]), (0, "R_2", [5, "", ""])])
     Path("export.csv").write_text(Path("export.csv").read_text().replace("1,R_2", "0,R_2"))
-    gold, read = aggregate()
+    gold, read = aggregate(rating_columns="Q*")
     assert (gold.MEAN["Q1"], read["note"].startswith("Unfinished responses count (1)")) == (6, True)
     assert aggregate(where="Finished=1")[0].MEAN["Q1"] == 7
 

@@ -37,7 +37,12 @@ def table(tmp_path, monkeypatch):
         ("declared-id", ["item.csv"], {}, [7, 1, 6, 2]),
         ("dimensions", ["ratings.csv"], {}, [5, 1, 3]),
         ("mturk", ["batch.csv"], {}, [5, 4, 3]),
-        ("qualtrics", ["qualtrics.csv"], {}, [1.833, 2, 2.333, 3.167, 3.5, 5.167, 5.667, 6.333]),
+        (
+            "qualtrics",
+            ["qualtrics.csv"],
+            {"rating_columns": "w*"},
+            [1.833, 2, 2.333, 3.167, 3.5, 5.167, 5.667, 6.333],
+        ),
         ("accents", ["a_EN.csv", "b_EN.csv"], {"task": "sample", "exclude": "Nicolò"}, [7, 7, 7, 7]),
     ],
 )

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from nltk.metrics import AnnotationTask, interval_distance
 
 import concretext
 
@@ -31,6 +32,13 @@ def test_alpha_of_continuous_ratings_equals_its_formula_with_or_without_raters(e
     expected = 1 - ratings.groupby("ITEM").RATING.var().mean() / ratings.RATING.var()  # equal counts
     for frame in (ratings, ratings.drop(columns="RATER")):
         assert result(edition, frame, resamples=0)["alpha"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_alpha_equals_nltks_on_ratings_with_gaps(edition):
+    ratings = edition.ratings.sample(frac=0.15, random_state=0).round({"RATING": 0})
+    rows = ratings[["RATER", "ITEM", "RATING"]].itertuples(index=False)
+    expected = AnnotationTask(rows, interval_distance).alpha()
+    assert result(edition, ratings, resamples=0)["alpha"] == pytest.approx(expected, abs=1e-12)
 
 
 def test_without_rater_ids_each_items_ratings_are_split(edition):

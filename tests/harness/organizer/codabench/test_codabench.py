@@ -22,7 +22,6 @@ IMAGE_LIBRARIES = "1.26.4 1.11.4 2.2.3"
 PROGRESS = re.compile(r".* \(\d+ s\)\n")
 PACKED = [
     "attrs",
-    "babel",
     "charset_normalizer",
     "concretext",
     "fastjsonschema",

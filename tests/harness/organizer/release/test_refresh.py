@@ -160,3 +160,14 @@ def test_a_record_from_a_newer_version_is_refused(stored):
     edit("gold/release.json", '"format": 1', '"format": 3')
     with pytest.raises(InputError, match="newer version"):
         concretext.release(".", "kit")
+
+
+def test_a_first_release_that_was_interrupted_is_finished_by_the_next(fault):
+    fault("typo")
+    concretext.aggregate(task=".", resamples=0)
+    concretext.release(".", "kit", trial=0)
+    Path("gold/release.json").unlink()
+    concretext.release(".", "kit", trial=0)
+    edit(RAW, "teh", "the")
+    refresh()
+    assert ("teh" in read().TEXT.sum(), "teh" in read("kit/test_EN.tsv").TEXT.sum()) == (False, False)

@@ -1,5 +1,7 @@
-"""A system as `rate` uses it: through its engine if it declares one, and otherwise through its predictor."""
+"""A system as `rate` uses it: through its engine if it has one, and otherwise through its predictor."""
 
+import inspect
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -13,11 +15,12 @@ from concretext.extras import missing_extras, require_extras
 from concretext.freetext.document import About, ScoredSpan
 from concretext.freetext.languages import language_warning, load_language
 from concretext.freetext.targets import Sentence, dictionary_form, without_emphasis
-from concretext.registry.discovery import Declaration, PluginFolders, Registry
+from concretext.registry.discovery import PluginFolders, Registry
+from concretext.registry.footprint import Footprint
 from concretext.registry.importing import guarded, plugin_member
 from concretext.registry.parameters import checked_arguments
 from concretext.storage import PathLike
-from concretext.toolkit.words import Span
+from concretext.toolkit.words import Span, token_at
 
 if TYPE_CHECKING:
     from concretext.registry.loading import Regressor
@@ -43,19 +46,16 @@ class Scores(NamedTuple):
     marks: list[ScoredSpan]
 
 
-class Rater(ABC):
+class Scorer(ABC):
     """Scores sentences of one language, a batch at a time."""
 
     may_choose_words = False
     """Whether `_score` may tell content words from function words, and so must be given both."""
 
-    def __init__(self, declaration: Declaration, language: str) -> None:
-        if not declaration.rates(language):
-            raise UsageError(
-                f"{declaration.name} rates {', '.join(declaration.languages)}, not {language}. "
-                "`concretext systems` lists each system's languages."
-            )
-        self.declaration = declaration
+    def __init__(self, footprint: Footprint) -> None:
+        declaration, (language,) = footprint.declaration, footprint.languages
+        declaration.require_languages([language])
+        self.declaration, self.footprint = declaration, footprint
         self.language = load_language(language)
         self.about = About(declaration.name, language, declaration.scale)
 
@@ -96,28 +96,30 @@ class Rater(ABC):
             content = [
                 (start, end, score)
                 for (start, end, is_listed), (score, probability) in zip(words, rows, strict=False)
-                # Every comparison with NaN is false, so without a probability the word lists decide.
-                if probability >= CONTENT_THRESHOLD or (is_listed and not probability < CONTENT_THRESHOLD)
+                if (is_listed if math.isnan(probability) else probability >= CONTENT_THRESHOLD)
             ]
             yield Scores(content, [(start, end, next(rows)[0]) for start, end in sentence.marks])
 
 
-class EngineRater(Rater):
+class EngineScorer(Scorer):
     """Imports neither pandas nor scikit-learn, which would take longer than rating a short text."""
 
     may_choose_words = True
 
-    def __init__(self, declaration: Declaration, language: str, parameters: Parameters) -> None:
-        super().__init__(declaration, language)
-        self._parameters = {**declaration.parameters, **(parameters or {})}
+    def __init__(self, footprint: Footprint, predictor: Any = None) -> None:
+        super().__init__(footprint)
+        self._predictor = predictor
 
     @cached_property
     def _engine(self) -> Any:
-        module, _, name = self.declaration.engine.partition(":")
-        kind = plugin_member(self.declaration, module, name)
-        arguments = checked_arguments(self.declaration.name, kind, self._parameters)
         with guarded(self.declaration):
-            return kind(**arguments)
+            if hasattr(self._predictor, "rating_engine"):
+                return self._predictor.rating_engine()
+            kind = plugin_member(self.declaration, *self.declaration.engine.split(":"))
+            given = self.footprint.parameters
+            if self._predictor:  # it lists all its parameters, also those that only `fit` needs
+                given = {name: given[name] for name in given.keys() & inspect.signature(kind).parameters}
+            return kind(**checked_arguments(self.declaration.name, kind, given))
 
     def _score(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> "Floats":
         with guarded(self.declaration):
@@ -133,11 +135,11 @@ class EngineRater(Rater):
         return rows
 
 
-class PredictorRater(Rater):
+class PredictorScorer(Scorer):
     """Turns each word into an item, as in a task's files."""
 
     def __init__(self, system: "System", language: str, task: "TaskLike") -> None:
-        super().__init__(system.declaration, language)
+        super().__init__(system.footprint([language]))
         self._system, self._task = system, task
         self._items_seen = 0
 
@@ -155,11 +157,12 @@ class PredictorRater(Rater):
         if system.needs_fitting:
             fit(system, training_items(system, load_task(self._task), None, [language]))
         rows = [
-            (dictionary_form(text[start:end], language), "", text.count(" ", 0, start), text, language)
+            (dictionary_form(text[start:end], language), token_at(text, start), text, text[start:end], start)
             for text, places in zip(texts, spans, strict=True)
             for start, end in places
         ]
-        items = pd.DataFrame(rows, columns=["target", "pos", "token_index", "text", "language"])
+        items = pd.DataFrame(rows, columns=["target", "token_index", "text", "form", "start"])
+        items = items.assign(pos="", language=language)
         scores = system.predict(items, system.declaration.scale)
         self._items_seen += len(items)
         for name, share in system.coverage(items).items():
@@ -168,21 +171,30 @@ class PredictorRater(Rater):
         return np.column_stack([scores, np.full(len(scores), np.nan)])
 
 
-def open_rater(
+def open_scorer(
     system: SystemLike, lang: str, parameters: Parameters, task: "TaskLike", seed: int, plugins: PluginFolders
-) -> Rater:
-    """The rater for a system. The arguments are those of `rate`."""
+) -> Scorer:
+    """The scorer for a system. The arguments are those of `rate`."""
     language, registry = lang.strip().lower(), Registry(plugins)
     if system is None:
         system = _default_system(registry, language)
-    # A path, or a name that is also a saved system's folder, is left to `open_system`.
-    if isinstance(system, str) and Path(system).name == system and not any(Path(system).glob("saved-*")):
-        declaration = registry.system(system)
-        if declaration.engine and not declaration.must_fit:
-            return EngineRater(declaration, language, parameters)
+    # A path, or a name that is also a folder's, is left to `open_system`.
+    if isinstance(system, str) and Path(system).name == system and not Path(system).exists():
+        declared = registry.system(system)
+        if declared.engine and not declared.must_fit:
+            return EngineScorer(
+                Footprint(declared, {**declared.parameters, **(parameters or {})}, [language])
+            )
     from concretext.registry.loading import open_system
 
-    return PredictorRater(open_system(system, plugins, parameters, seed), language, task)
+    opened = open_system(system, plugins, parameters, seed)
+    # Only the predictor's own engine can know what the predictor has learned.
+    has_engine = hasattr(opened.predictor, "rating_engine") or (
+        opened.declaration.engine and not opened.is_fitted
+    )
+    if has_engine and not opened.needs_fitting:
+        return EngineScorer(opened.footprint([language]), opened.predictor)
+    return PredictorScorer(opened, language, task)
 
 
 def _default_system(registry: Registry, language: str) -> str:
