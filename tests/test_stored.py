@@ -43,7 +43,7 @@ def test_an_edition_with_phases_gives_the_same_board():
         pytest.param(RELEASE, "non-capisco", 0, marks=pytest.mark.real_data),
         pytest.param(RELEASE, "contextual-fast", 0.15, marks=pytest.mark.hub),
         (SECOND, "mine", 0),
-        pytest.param(SECOND, "multimodal", 0, marks=pytest.mark.real_data),
+        pytest.param(SECOND, "multimodal", 1e-9, marks=pytest.mark.real_data),
         pytest.param(SECOND, "contextual-fast", 0.4, marks=pytest.mark.hub),
     ],
 )

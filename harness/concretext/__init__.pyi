@@ -13,7 +13,9 @@ from .organizer.annotations.aggregate import aggregate as aggregate
 from .organizer.audit.report import audit as audit
 from .organizer.codabench.bundle import export_task as export_task
 from .organizer.release.kit import release as release
+from .organizer.release.publish import publish as publish
 from .organizer.scaffold import init_task as init_task
+from .organizer.survey.batches import batches as batches
 from .predictor import Predictor as Predictor
 from .registry.discovery import list_systems as list_systems
 from .registry.loading import load_system as load_system

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from concretext.board.leaderboard import Leaderboard
 from concretext.evaluation.results import Result, Subset
 from concretext.tables.cells import name_key
+from concretext.tasks.task import POOLED
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Entry:
     result: Result
     rank: int | None = None
     cluster: int | None = None
+    description: str = ""
     is_published: bool = False
     is_baseline: bool = False
     is_flagged: bool = False
@@ -27,7 +29,9 @@ def entries_by_subset(board: Leaderboard, language: str) -> dict[Subset, list[En
     """Every run of a language, best first."""
     metric = board.task.primary_metric
     places = {(row["team"], row["run"]): row for row in board.ranking if row["language"] == language}
-    flagged = {label for flag in board.flags if flag["language"] == language for label in flag["runs"]}
+    flagged = {
+        label for flag in board.flags if language in (flag["language"], POOLED) for label in flag["runs"]
+    }
     baselines = set(map(name_key, board.task.rules.baselines))
 
     def submitted(result: Result) -> Entry:
@@ -37,6 +41,7 @@ def entries_by_subset(board: Leaderboard, language: str) -> dict[Subset, list[En
             result,
             place["rank"] if place else None,
             place["cluster"] if place else None,
+            place.get("description", "") if place else "",
             is_baseline=name_key(team) in baselines,
             is_flagged=f"{team}/{result.run}" in flagged,
         )

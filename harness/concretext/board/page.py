@@ -8,7 +8,7 @@ from markupsafe import Markup
 from matplotlib.colors import to_hex
 
 from concretext.board.entries import Entry, entries_by_subset, subsets_in
-from concretext.board.leaderboard import Leaderboard
+from concretext.board.leaderboard import Leaderboard, contest
 from concretext.board.plots import SHADES, interval_plot, significance_matrix
 from concretext.board.ranking import Place
 from concretext.evaluation.results import Subset
@@ -32,9 +32,18 @@ class View:
     plot: Markup | None
     unplotted: int
 
+    @cached_property
+    def common_note(self) -> str | None:
+        """The note that every submitted run has, which is then said only once."""
+        notes = {entry.result.note for entry in self.entries if not entry.is_published}
+        return notes.pop() if len(notes) == 1 else None
+
 
 @dataclass(frozen=True)
 class Language:
+    """What the page shows for one language of one track."""
+
+    board: Leaderboard
     code: str
     views: list[View]
     places: list[Place]
@@ -69,7 +78,9 @@ def leaderboard_page(board: Leaderboard, report: Report) -> str:
             run_count=len({(result.team, result.run) for result in board.results}),
             team_count=len({result.team for result in board.results}),
             subsets=subsets,
-            languages=[_language(board, code, subsets) for code in codes],
+            codes=codes,
+            tracks=[(part, [_language(part, code, subsets) for code in codes]) for part in board.by_track()],
+            contest=contest,
             opening=next((number for number, code in enumerate(codes) if code in scored), 0),
             downloads=packed_downloads(report, "leaderboard"),
             shades={meaning: to_hex(shade, keep_alpha=True) for meaning, shade in SHADES.items()},
@@ -80,15 +91,19 @@ def leaderboard_page(board: Leaderboard, report: Report) -> str:
 
 
 def _language(board: Leaderboard, code: str, subsets: list[Subset]) -> Language:
-    entries = entries_by_subset(board, code)
+    entries, name = entries_by_subset(board, code), contest(board.track, code)
     views = [
-        _view(subset, entries.get(subset, []), board.task.primary_metric, f"{code} {number}")
+        _view(subset, entries.get(subset, []), board.task.primary_metric, f"{name} {number}")
         for number, subset in enumerate(track(subsets, "Drawing plots"))
     ]
     places = [place for place in board.ranking if place["language"] == code]
-    tested = len(places) > 1 and not np.isnan(board.p_values[code]).all()
+    tested = len(places) > 1 and not np.isnan(board.p_values[name]).all()
     return Language(
-        code, views, places, significance_matrix(places, board.p_values[code], code) if tested else None
+        board,
+        code,
+        views,
+        places,
+        significance_matrix(places, board.p_values[name], name) if tested else None,
     )
 
 

@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from concretext.board.rules import EligibleRuns, Unranked
+from concretext.board.rules import EligibleRuns, Unranked, near_namesakes
 from concretext.evaluation.results import Slice
 from concretext.evaluation.runfile import Run
 from concretext.statistics.metrics import Floats
@@ -28,6 +28,8 @@ class Place(TypedDict):
     metric: str
     value: float | None
     cluster: int | None
+    track: NotRequired[str]
+    description: NotRequired[str]
 
 
 class Flag(TypedDict):
@@ -46,7 +48,7 @@ class Standings:
     unranked: list[Unranked]
 
 
-def rank_teams(task: Task, part: Slice, eligible: EligibleRuns) -> Standings:
+def rank_teams(task: Task, track: str, part: Slice, eligible: EligibleRuns) -> Standings:
     metric = task.primary_metric
     values = part.estimates.values[metric.name]
     counted: dict[str, int] = {}
@@ -84,6 +86,11 @@ def rank_teams(task: Task, part: Slice, eligible: EligibleRuns) -> Standings:
             counted.items(), _shared_ranks(values[rows]), numbers, strict=True
         )
     ]
+    for place, row in zip(ranking, rows, strict=True):
+        if track:
+            place["track"] = track
+        if description := eligible.descriptions[part.runs[row].files[part.language]]:
+            place["description"] = description
     return Standings(ranking, p_values, unranked)
 
 
@@ -104,6 +111,8 @@ def suspicious_runs(task: Task, part: Slice) -> Iterator[Flag]:
     for runs in alike.values():
         if len({run.team for run in runs}) > 1:
             yield flag(runs, "identical runs from different teams")
+    for pair in near_namesakes(dict.fromkeys(run.team or "" for run in part.runs)):
+        yield flag([run for run in part.runs if run.team in pair], "teams with nearly the same name")
 
 
 def _shared_ranks(ordered: Floats) -> Iterator[int]:

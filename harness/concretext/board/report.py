@@ -1,40 +1,27 @@
 """Score every team's runs and rank the teams: `leaderboard`."""
 
-import os
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from concretext.board.leaderboard import Leaderboard, public_board, team_rows
+from concretext.board.field import read_field
+from concretext.board.leaderboard import Leaderboard, contest, public_board, team_rows
 from concretext.board.ranking import rank_teams, suspicious_runs
-from concretext.board.rules import EligibleRuns, Referee, check_team_names, check_unscored_ids, is_removed
-from concretext.board.submissions import check_submissions, submissions_folder, team_files
+from concretext.board.rules import EligibleRuns
 from concretext.board.tables import leaderboard_document, leaderboard_records, leaderboard_sections
-from concretext.board.times import Times
-from concretext.errors import UsageError
-from concretext.evaluation.checks import RunChecker
 from concretext.evaluation.published import published_results
 from concretext.evaluation.results import measure, signature, slice_results, unscored_counts
-from concretext.evaluation.validate import GoldFiles, open_gold
-from concretext.progress import log
+from concretext.evaluation.validate import GoldFiles
 from concretext.reports import Report, Section
 from concretext.reports.report import Record
 from concretext.statistics.bootstrap import Resampling
-from concretext.storage import PathLike, bundled
+from concretext.storage import PathLike
 from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.gold import Gold
-from concretext.tasks.loading import TaskLike, load_task
-from concretext.tasks.task import Task
+from concretext.tasks.loading import TaskLike
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-EXAMPLES_NOTICE = (
-    "This is not the task's official ranking. These runs were made later, by concretext's own systems and by "
-    "its reconstructions of the teams' systems."
-)
 
 
 @dataclass(repr=False)
@@ -112,46 +99,32 @@ def leaderboard(
     Raises:
         ConcretextError: If the folder, the gold or the task has a fault. A team's file never raises.
     """
-    resampling, loaded = Resampling(resamples, resample, seed), load_task(task)
-    period = loaded.phase(phase, split or loaded.default_split)
-    if period and split and split.lower() != period.split:
-        raise UsageError(f"The phase {period.name} uses the {period.split} split. Leave out --split.")
-    split = period.split if period else split or loaded.default_split
-    source = _example_runs(loaded) if folder is None else Path(folder)
-    if loaded.published and source.resolve().parent == bundled("submissions").resolve():
-        loaded = replace(loaded, notice=f"{EXAMPLES_NOTICE} {loaded.notice}".strip())
-    referee = Referee(
-        loaded, period, None if times is None else Times(times, source.resolve().name), unofficial
+    resampling = Resampling(resamples, resample, seed)
+    field = read_field(folder, task, split, phase, gold, lang, clip, times, unofficial)
+    loaded, eligible, runs = field.task, field.eligible, field.eligible.all_runs
+    board = Leaderboard(
+        loaded,
+        field.phase,
+        resampling,
+        signature(field.gold, runs, resampling, clip),
+        unscored_counts(field.gold, runs),
+        published_results(loaded, field.split) if published else [],
+        list(eligible.excluded),
+        entered=eligible.entered,
     )
-    as_published = published_results(loaded, split) if published else []
-
-    with submissions_folder(source) as root:
-        files = [(team, path) for team, path in team_files(root, loaded) if not _is_same_file(path, times)]
-        check_team_names(loaded, {team for team, _ in files})
-        files = [(team, path) for team, path in files if not is_removed(loaded, team)]
-        reference = open_gold(loaded, split, gold, lang, [path.name for _, path in files])
-        _check_gold(reference)
-        submissions = check_submissions(root, files, RunChecker(reference, clip=clip))
-    eligible = referee.decide(submissions)
-    for one in submissions:
-        for warning in () if one.exclusion else one.checked.warnings:
-            log.warning("%s", replace(warning, file=one.checked.file))
-
-    stamp, unscored = (
-        signature(reference, eligible.runs, resampling, clip),
-        unscored_counts(reference, eligible.runs),
-    )
-    board = Leaderboard(loaded, period, resampling, stamp, unscored, as_published, list(eligible.excluded))
-    _fill(board, reference, eligible)
-    return LeaderboardReport(board, board if exact else public_board(board, reference))
+    for track in eligible.runs:
+        _fill(board, track, field.gold, eligible)
+    board.teams = team_rows(loaded, board.ranking)
+    return LeaderboardReport(board, board if exact else public_board(board, field.gold))
 
 
-def _fill(board: Leaderboard, gold: Gold, eligible: EligibleRuns) -> None:
+def _fill(board: Leaderboard, track: str, gold: Gold, eligible: EligibleRuns) -> None:
     task, metric = board.task, board.task.primary_metric
-    for part in measure(gold, eligible.runs, board.resampling):
+    for part in measure(gold, eligible.runs[track], board.resampling):
         results = [
             replace(
                 result,
+                track=track,
                 is_unofficial=any((code, run.files[code]) in eligible.unofficial for code in part.languages),
             )
             for run, result in zip(part.runs, slice_results(task, part, board.resampling), strict=True)
@@ -161,28 +134,8 @@ def _fill(board: Leaderboard, gold: Gold, eligible: EligibleRuns) -> None:
             order = sorted(range(len(results)), key=lambda row: metric.sort_key(results[row].value(metric)))
         board.results += [results[row] for row in order]
         if part.is_whole_language:
-            standings = rank_teams(task, part, eligible)
+            standings = rank_teams(task, track, part, eligible)
             board.ranking += standings.ranking
-            board.unranked += standings.unranked
-            board.p_values[part.language] = standings.p_values
+            board.unranked += [row for row in standings.unranked if row not in board.unranked]
+            board.p_values[contest(track, part.language)] = standings.p_values
             board.flags += suspicious_runs(task, part)
-    board.teams = team_rows(task, board.ranking)
-
-
-def _check_gold(gold: Gold) -> None:
-    """Read the gold before any run, so that a fault in it is not blamed on a team."""
-    for items in gold.available():
-        items.check_ids()
-    check_unscored_ids(gold)
-
-
-def _example_runs(task: Task) -> Path:
-    folder = bundled("submissions") / task.folder.name
-    if task.folder.parent != bundled("gold") or not folder.is_dir():
-        raise UsageError(f"The task {task.name} has no example runs. Name a folder of teams' runs.")
-    log.info("No folder was given, so these are the example runs in %s", folder)
-    return folder
-
-
-def _is_same_file(path: Path, other: object) -> bool:
-    return isinstance(other, str | Path) and os.path.realpath(path) == os.path.realpath(other)

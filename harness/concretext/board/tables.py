@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from concretext.board.leaderboard import Leaderboard
+from concretext.board.leaderboard import Leaderboard, run_key
 from concretext.evaluation.published import published_note
 from concretext.evaluation.results import Result
 from concretext.evaluation.withholding import WITHHELD
@@ -16,6 +16,7 @@ CSV_KEYS = (
     "kind",
     "rank",
     "cluster",
+    "description",
     "file",
     "reason",
     "runs",
@@ -27,16 +28,20 @@ CSV_KEYS = (
 
 
 def leaderboard_sections(board: Leaderboard) -> Iterator[Section]:
-    tables = [_teams(board)]
-    for language in board.languages():
-        tables += [_ranking(board, language), _runs(board, language)]
-        tables += [_spreads(board, language, column) for column in board.task.breakdown]
+    tables = []
+    for part in board.by_track():
+        tables.append(_teams(part))
+        for language in part.languages():
+            tables += [_ranking(part, language), _runs(part, language)]
+            tables += [_spreads(part, language, column) for column in board.task.breakdown]
     tables.append(
         Section("Unranked", ["File", "Reason"], [[row["file"], row["reason"]] for row in board.unranked])
     )
     flags = [[flag["language"], ", ".join(flag["runs"]), flag["reason"]] for flag in board.flags]
     tables.append(Section("Flagged", ["Language", "Runs", "Reason"], flags))
-    yield Section(board.title, [], [], f"{board.method()} {board.notice()}".strip())
+    yield Section(
+        board.title, [], [], " ".join(filter(None, [board.introduction(), board.method(), board.notice()]))
+    )
     yield from (table for table in tables if table.rows)
     yield Section("", [], [], board.signature)
 
@@ -46,7 +51,9 @@ def leaderboard_document(board: Leaderboard) -> Record:
     about = {
         "private": board.is_exact,
         "phase": board.phase and board.phase.name,
+        "description": task.description,
         "notice": task.notice,
+        "errors_withheld": board.hides_errors,
         "unscored": board.unscored,
         "published_note": board.published and published_note(task),
     }
@@ -60,29 +67,38 @@ def leaderboard_document(board: Leaderboard) -> Record:
         "flags": board.flags,
         "published": [result.record(task) for result in board.published],
         "differences": [
-            spread
+            {**spread, **_track(part.track)}
+            for part in board.by_track()
             for language in languages
             for column in task.breakdown
-            for spread in board.spreads(board.results, language, column)
+            for spread in board.spreads(part.results, language, column)
         ],
         "correlation_gap": {language: board.correlation_gap(language) for language in languages},
-        "p_values": {language: matrix.tolist() for language, matrix in board.p_values.items()},
+        "p_values": {name: matrix.tolist() for name, matrix in board.p_values.items()},
     }
 
 
 def leaderboard_records(board: Leaderboard) -> list[Record]:
     """Everything in one table, with a `kind` for each row, so that no file is left out of a spreadsheet."""
     task, metric = board.task, board.task.primary_metric.name
-    places = {(place["language"], place["team"], place["run"]): place for place in board.ranking}
+    places = {run_key(place): place for place in board.ranking}
     rows: list[Record] = []
     for result in board.results:
-        place = places.get((result.language, result.team or "", result.run))
-        standing = {"rank": place and place["rank"], "cluster": place and place["cluster"]}
+        place = places.get(run_key(result))
+        standing: Record = {"rank": place and place["rank"], "cluster": place and place["cluster"]}
+        if place and "description" in place:
+            standing["description"] = place["description"]
         rows.append({"kind": "result", **standing, **result.record(task, CSV_KEYS)})
     for team in board.teams if _has_several_languages(board) else ():
         figures = team["values"] | {"mean": team["mean"]}
         rows += [
-            {"kind": "team", "team": team["team"], "language": code, metric: figures[code]}
+            {
+                "kind": "team",
+                **_track(team.get("track", "")),
+                "team": team["team"],
+                "language": code,
+                metric: figures[code],
+            }
             for code in figures
         ]
     rows += [{"kind": "published", **result.record(task, CSV_KEYS)} for result in board.published]
@@ -95,8 +111,13 @@ def _has_several_languages(board: Leaderboard) -> bool:
     return len({place["language"] for place in board.ranking}) > 1
 
 
-def _title(what: str, language: str) -> str:
-    return f"{what}, {'languages pooled' if language == POOLED else language.upper()}"
+def _track(name: str) -> Record:
+    return {"track": name} if name else {}
+
+
+def _title(board: Leaderboard, what: str, language: str = "") -> str:
+    scope = "languages pooled" if language == POOLED else language.upper()
+    return ", ".join(filter(None, [what, scope, board.track and f"{board.track} track"]))
 
 
 def _marked(board: Leaderboard) -> list[Result]:
@@ -114,10 +135,23 @@ def _metric_titles(board: Leaderboard) -> list[str]:
 def _teams(board: Leaderboard) -> Section:
     teams = board.teams if _has_several_languages(board) else []
     languages = [code.upper() for team in teams[:1] for code in team["values"]]
-    rows: list[list[Cell]] = [[team["team"], *team["values"].values(), team["mean"]] for team in teams]
-    note = "Each team's ranked run. The mean is over the languages, for teams that are ranked in all of them."
+    rows: list[list[Cell]] = [
+        [
+            team["team"],
+            *(
+                board.absence(team["team"], code) if one is None else one
+                for code, one in team["values"].items()
+            ),
+            "" if team["mean"] is None else team["mean"],
+        ]
+        for team in teams
+    ]
+    note = "Each team's ranked run, on all items. Only a team that is ranked in every language has a mean."
     return Section(
-        f"{board.task.primary_metric.title} by team and language", ["Team", *languages, "Mean"], rows, note
+        _title(board, f"{board.task.primary_metric.title} by team and language"),
+        ["Team", *languages, "Mean"],
+        rows,
+        note,
     )
 
 
@@ -131,15 +165,15 @@ def _ranking(board: Leaderboard, language: str) -> Section:
             one["team"],
             one["run"],
             *results[one["team"], one["run"]].estimates.values(),
+            one.get("description", ""),
         ]
         for one in places
     ]
-    note = f"By each team's {board.task.rules.counts} {board.task.primary_metric.title}."
+    note = board.rule()
     if any(place["cluster"] for place in places):
         note += f" A team starts a new cluster if any team in the cluster above beats it (Holm, p < {ALPHA})."
-    return Section(
-        _title("Ranking", language), ["Rank", "Cluster", "Team", "Run", *_metric_titles(board)], rows, note
-    )
+    columns = ["Rank", "Cluster", "Team", "Run", *_metric_titles(board), "Description"]
+    return Section(_title(board, "Ranking", language), columns, rows, note).without_empty("Description")
 
 
 def _runs(board: Leaderboard, language: str) -> Section:
@@ -149,8 +183,10 @@ def _runs(board: Leaderboard, language: str) -> Section:
     ]
     gap = board.correlation_gap(language)
     note = "" if gap is None else f"Mean gap between Spearman and Pearson: {gap:.3f}."
+    if language == POOLED:
+        note = f"{board.pooling_note()} {note}".strip()
     columns = ["Team", "Run", *_metric_titles(board), "Note"]
-    return Section(_title("All runs", language), columns, rows, note).without_empty("Note")
+    return Section(_title(board, "All runs", language), columns, rows, note).without_empty("Note")
 
 
 def _spreads(board: Leaderboard, language: str, column: str) -> Section:
@@ -162,5 +198,5 @@ def _spreads(board: Leaderboard, language: str, column: str) -> Section:
     ]
     hidden = board.withheld(language, column)
     note = f"{', '.join(hidden)}: {WITHHELD}." if hidden else ""
-    title = _title(f"{board.task.primary_metric.title} by {column}", language)
+    title = _title(board, f"{board.task.primary_metric.title} by {column}", language)
     return Section(title, ["Team", "Run", *values, "Difference"], rows, note)

@@ -57,9 +57,14 @@ def pack(
     gold: GoldOption = None,
     lang: LangOption = None,
     clip: ClipOption = False,
+    track: Annotated[str, Option(metavar="NAME", help="If the task has several tracks.")] = "",
+    description: Annotated[str, Option(metavar="TEXT", help="One line for the leaderboard.")] = "",
 ) -> None:
     """Validate runs and put them in one archive to hand in."""
-    names = concretext.pack(runs, output, task=task, split=split, gold=gold, lang=lang, clip=clip)
+    names = concretext.pack(
+        runs, output, task=task, split=split, gold=gold, lang=lang, clip=clip, track=track,
+        description=description,
+    )  # fmt: skip
     log.info("Wrote %s: %s", output, ", ".join(names))
 
 

@@ -1,4 +1,4 @@
-"""task init, aggregate, audit, release and export."""
+"""task init, batches, aggregate, audit, release, export and publish."""
 
 import os
 from pathlib import Path
@@ -31,7 +31,11 @@ RawScaleOption = Annotated[
     tuple[float, float] | None, Option(metavar="MIN MAX", help="The raters' scale, if it is not the task's.")
 ]
 ExcludeOption = Annotated[
-    list[str] | None, Option(metavar="NAME", help="A rater, or a wide table's column, to skip. Repeatable.")
+    list[str] | None,
+    Option(metavar="NAME", help="A rater, or a wide table's row or column, to skip. Repeatable."),
+]
+MissingOption = Annotated[
+    list[str] | None, Option(metavar="CODE...", help="Codes that stand for no answer, such as -99.")
 ]
 KeepOption = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Another column for participants to see. Repeatable.")
@@ -41,7 +45,7 @@ TextFormatOption = Annotated[
     Option("--format", metavar="FORMAT", help="Of the report: table, json, csv, markdown or latex."),
 ]
 
-LIST_OPTIONS = ("--item", "--rating-columns", "--where")
+LIST_OPTIONS = ("--item", "--rating-columns", "--where", "--missing")
 
 
 class ListOptionsCommand(TyperCommand):
@@ -51,7 +55,8 @@ class ListOptionsCommand(TyperCommand):
         repeated: list[str] = []
         for word in args:
             follows_value = len(repeated) > 1 and repeated[-2] in LIST_OPTIONS
-            if follows_value and not word.startswith("-") and not os.path.isfile(word):  # noqa: PTH113
+            is_option = word.startswith("-") and not word[1:2].isdecimal()
+            if follows_value and not is_option and not os.path.isfile(word):  # noqa: PTH113
                 repeated.append(repeated[-2])
             repeated.append(word)
         return super().parse_args(ctx, repeated)
@@ -88,6 +93,26 @@ def init(
     )
 
 
+@app.command()
+def batches(
+    raters: Annotated[int, Option(metavar="N", help="How many raters each item needs.")],
+    size: Annotated[int, Option(metavar="N", help="The most items in a list, besides the checks.")],
+    task: TaskOption = DEFAULT_TASK,
+    checks: Annotated[Path | None, Option(metavar="FILE", help="Attention checks for every list.")] = None,
+    lang: LangOption = None,
+    seed: SeedOption = 0,
+    format: TextFormatOption = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Default: TASK-batches.")
+    ] = None,
+) -> None:
+    """Put the items that still need ratings into lists for a survey."""
+    destination = Output(format)
+    destination.show(
+        concretext.batches(task, output, raters=raters, size=size, checks=checks, lang=lang, seed=seed)
+    )
+
+
 @app.command(cls=ListOptionsCommand)
 def aggregate(
     ratings: Annotated[
@@ -106,6 +131,7 @@ def aggregate(
     where: WhereOption = None,
     raw_scale: RawScaleOption = None,
     exclude: ExcludeOption = None,
+    missing: MissingOption = None,
     min_ratings: Annotated[
         int | None, Option(metavar="N", help="Flag items with fewer. Default: half the median, at least 3.")
     ] = None,
@@ -121,7 +147,7 @@ def aggregate(
     report = concretext.aggregate(
         ratings, output, task=task, items=items, lang=lang, rater=rater, item=item, rating=rating,
         rating_columns=rating_columns, where=where, raw_scale=raw_scale, exclude=exclude,
-        min_ratings=min_ratings, resamples=resamples, seed=seed,
+        missing=missing, min_ratings=min_ratings, resamples=resamples, seed=seed,
     )  # fmt: skip
     destination.show(report)
 
@@ -133,7 +159,7 @@ def audit(
     gold: GoldOption = None,
     lang: LangOption = None,
     ratings: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Raw ratings, for the figures on raters. Repeatable.")
+        list[Path] | None, Option(metavar="FILE", help="Repeatable. Default: the task's raw/ratings*.")
     ] = None,
     rater: RaterOption = None,
     item: ItemOption = None,
@@ -142,6 +168,7 @@ def audit(
     where: WhereOption = None,
     raw_scale: RawScaleOption = None,
     exclude: ExcludeOption = None,
+    missing: MissingOption = None,
     resamples: SplitsOption = DEFAULT_RESAMPLES,
     seed: SeedOption = 0,
     format: FormatOption = None,
@@ -152,7 +179,7 @@ def audit(
     report = concretext.audit(
         task, split=split, gold=gold, lang=lang, ratings=ratings, rater=rater, item=item, rating=rating,
         rating_columns=rating_columns, where=where, raw_scale=raw_scale, exclude=exclude,
-        resamples=resamples, seed=seed,
+        missing=missing, resamples=resamples, seed=seed,
     )  # fmt: skip
     destination.show(report)
     raise Exit(1 if report.findings else 0)
@@ -167,12 +194,20 @@ def release(
     gold: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Rated items to divide. Default: the task's pool.")
     ] = None,
+    train: Annotated[float | None, Option(metavar="SHARE", help="Of the items. Default: 0.")] = None,
     trial: Annotated[float | None, Option(metavar="SHARE", help="Of the items. Default: 0.2.")] = None,
     dev: Annotated[
         float | None, Option(metavar="SHARE", help="Of the items. Default: 0.2 if a phase needs it.")
     ] = None,
     by: Annotated[
         str | None, Option(metavar="target|item", help="What stays in one split. Default: target.")
+    ] = None,
+    together: Annotated[
+        str | None,
+        Option(metavar="COLUMN|none", help="Rows with one value stay in one split, in any language."),
+    ] = None,
+    add: Annotated[
+        str | None, Option(metavar="SPLIT", help="Put the items that are in no split here.")
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Seeds the split. Default: 0.")] = None,
     keep: KeepOption = None,
@@ -188,7 +223,7 @@ def release(
     destination = Output(format)
     report = concretext.release(
         task, output, phase=phase, gold=gold, trial=trial, dev=dev, by=by, seed=seed, keep=keep or (),
-        refresh=refresh,
+        refresh=refresh, train=train, together=together, add=add,
     )  # fmt: skip
     destination.show(report)
 
@@ -214,3 +249,18 @@ def export(
         wheels=wheels,
     )  # fmt: skip
     log.info("Wrote %s. It holds the test ratings: upload it to Codabench, and share it with nobody.", bundle)
+
+
+@app.command()
+def publish(
+    task: TaskOption = DEFAULT_TASK,
+    keep: KeepOption = None,
+    format: TextFormatOption = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="DIR", help="A folder or a .zip. Default: TASK-published."),
+    ] = None,
+) -> None:
+    """Write a finished task with its ratings, for everyone."""
+    destination = Output(format)
+    destination.show(concretext.publish(task, output, keep=keep or ()))

@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from concretext.errors import InputError, MissingError, counted, quoted
+from concretext.evaluation.manifest import MANIFEST, Manifest
 from concretext.evaluation.matching import Rows, match
 from concretext.evaluation.runfile import MAX_LISTED, CheckedFile, Fault, row_faults
 from concretext.evaluation.schema import run_schema
@@ -21,7 +22,7 @@ from concretext.tables.reading import OVERFULL_CAUSE, OVERFULL_REMEDY, TableLike
 from concretext.tables.sources import Source, read_sources
 from concretext.tables.table import Table, header_matches
 from concretext.tasks.gold import Gold, sentence_languages
-from concretext.tasks.headerless import run_namer
+from concretext.tasks.headerless import IDS_AND_SCORES, run_namer
 from concretext.tasks.items import UNMATCHED, Items
 from concretext.tasks.languages import (
     declared_languages,
@@ -52,8 +53,14 @@ class RunChecker:
         if not isinstance(source, str | os.PathLike):
             return self._check_table(frame_table(frame_name, source))
         checked: list[CheckedFile] = []
-        for table in self._tables(Path(source)):
-            checked += [table] if isinstance(table, CheckedFile) else self._check_table(table)
+        manifest = Manifest()
+        for found in self._tables(Path(source)):
+            if isinstance(found, Manifest):
+                manifest = found
+            else:
+                checked += [found] if isinstance(found, CheckedFile) else self._check_table(found)
+        for part in checked:
+            part.manifest = manifest
         if not any(part.language or part.faults or part.missing_gold for part in checked):
             names = [part.file.removeprefix(f"{source}/") for part in checked]
             found = f", only {', '.join(names[:MAX_LISTED])}" if names else ""
@@ -61,14 +68,14 @@ class RunChecker:
             return [CheckedFile(str(source), faults=[fault])]
         return checked
 
-    def _tables(self, path: Path) -> Iterator[Table | CheckedFile]:
+    def _tables(self, path: Path) -> Iterator[Table | CheckedFile | Manifest]:
         try:
             # `map` lets go of a large file's bytes before its checks begin.
             yield from filter(None, map(self._parse, read_sources(path)))
         except InputError as error:
             yield _unreadable(str(path), error)
 
-    def _parse(self, source: Source) -> Table | CheckedFile | None:
+    def _parse(self, source: Source) -> Table | CheckedFile | Manifest | None:
         if source.member.endswith(RECORD_SUFFIX):
             return None
         if NOT_A_RUN.search(PurePath(source.member).name):
@@ -76,6 +83,8 @@ class RunChecker:
                 source.name, warnings=[Fault(source.name, "not a run, so it was passed over.")]
             )
         try:
+            if PurePath(source.member).name == MANIFEST:
+                return Manifest.read(source)
             return parse_table(source, self.gold.task.known_columns, run_namer(self.gold.task))
         except InputError as error:
             return _unreadable(source.name, error)
@@ -179,6 +188,11 @@ def header_faults(task: Task, table: Table) -> list[Fault]:
     keys = [option["required"][0] for option in schema["anyOf"]]
     if not header_matches(table.header, task.known_columns):
         remedy = f"Start with a header that has {keys[0]} and {task.column_name('score')}."
+        if table.overfull_lines and len(table.header) < len(task.headerless or IDS_AND_SCORES):
+            last = table.overfull_lines[0] - 1
+            above = f"lines 1 to {last} stand" if last > 1 else "line 1 stands"
+            advice = "Delete what is not a row: a file with no header cannot have a title."
+            return [Fault(table.name, f"{above} above the run's rows.", advice)]
         if np.isnan(parse_numbers(table.header)).all():
             cause = f"its first row, {table.describe_header()}, names none of the task's columns."
             return [Fault(table.name, cause, f"{remedy} A file with no header cannot have a title.")]

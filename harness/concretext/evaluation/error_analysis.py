@@ -9,7 +9,7 @@ from concretext.statistics.bootstrap import Resampling, estimate
 from concretext.statistics.metrics import Floats
 from concretext.tables.cells import parse_number
 from concretext.tasks.items import Items
-from concretext.toolkit.words import Span, locate_target
+from concretext.toolkit.words import locate_target
 
 WORST_ITEMS = 20
 WORST_LEMMAS = 5
@@ -88,19 +88,22 @@ def lemma_errors(items: Items, scores: Floats) -> LemmaErrors | None:
 
 
 def worst_items(items: Items, scores: Floats) -> list[Miss]:
-    blank = [""] * len(items)
-    texts, indexes, targets = (items.cells(role) or blank for role in ("text", "token_index", "target"))
-    misses = []
-    for row in np.argsort(-np.abs(scores - items.ratings), kind="stable")[:WORST_ITEMS]:
-        text = texts[row]
-        start, end = _highlight(text, indexes[row], targets[row].strip(), items.language)
-        sentence = (text[:start], text[start:end], text[end:])
-        misses.append(Miss(items.ids[row], targets[row], sentence, items.ratings[row], scores[row]))
-    return misses
+    targets = items.cells("target") or [""] * len(items)
+    return [
+        Miss(items.ids[row], targets[row], marked_sentence(items, row), items.ratings[row], scores[row])
+        for row in np.argsort(-np.abs(scores - items.ratings), kind="stable")[:WORST_ITEMS].tolist()
+    ]
 
 
-def _highlight(text: str, index: str, target: str, language: str) -> Span:
+def marked_sentence(items: Items, row: int) -> tuple[str, str, str]:
+    """The text before the target, the target as it is written, and the text after it."""
+    text, index, target = (
+        cells[row] if (cells := items.cells(role)) else "" for role in ("text", "token_index", "target")
+    )
+    if not text.strip():
+        return "", target, ""
     number = parse_number(index)
-    position = int(number) if 0 <= number <= len(text) else -1
-    found = locate_target(text, position, target, language)
-    return found.span if found else (0, 0)
+    is_given = 0 <= number <= len(text)
+    found = locate_target(text, int(number) if is_given else 0, target.strip(), items.language)
+    start, end = found.span if found and (found.is_target or is_given) else (0, 0)
+    return text[:start], text[start:end], text[end:]

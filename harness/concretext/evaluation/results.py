@@ -52,6 +52,7 @@ class Result:
         note: Why a figure is missing, or what looks wrong.
     """
 
+    track: str = ""
     team: str | None = None
     run: str
     language: str
@@ -74,9 +75,10 @@ class Result:
         figures |= {"dropped_resamples": self.dropped_resamples, "note": self.note}
         figures |= {"unscored": self.unscored} if self.unscored else {}
         figures |= {"unofficial": True} if self.is_unofficial else {}
-        names: Record = {"team": self.team} if self.team else {}
+        names: Record = {"track": self.track} if self.track else {}
+        names |= {"team": self.team} if self.team else {}
         names |= {"run": self.run, "language": self.language}
-        return names | subset_record(task, self.subset, [*figures, *taken]) | figures
+        return names | subset_record(task, self.subset, [*names, *figures, *taken]) | figures
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from concretext.errors import InputError, MissingError
+from concretext.evaluation.manifest import Manifest
 from concretext.reports.section import printable
 from concretext.statistics.metrics import Floats
 from concretext.tables.table import Table
@@ -83,6 +84,7 @@ class CheckedFile:
     faults: list[Fault] = field(default_factory=list)
     warnings: list[Fault] = field(default_factory=list)
     missing_gold: MissingError | None = None
+    manifest: Manifest = field(default_factory=Manifest)
 
 
 @dataclass(eq=False)
@@ -126,9 +128,10 @@ def _name_runs(task: Task, runs: Sequence[Run]) -> None:
     for number, run in enumerate(runs, 1):
         file = next(iter(run.files.values()))
         folder, stem = _without_language(task, file)
-        options.append(
-            [stem, f"{folder.name}/{stem}".lstrip("/"), PurePath(file).name, file, f"{file} ({number})"]
-        )
+        # A file's own name may end in its language, which would misname the run's other languages.
+        spelled = [PurePath(file).name, file] if len(run.files) == 1 else []
+        whole = (folder / stem).as_posix()
+        options.append([stem, f"{folder.name}/{stem}".lstrip("/"), *spelled, whole, f"{whole} ({number})"])
     while clashing := {name for name, count in Counter(names[0] for names in options).items() if count > 1}:
         for names in options:
             if names[0] in clashing and len(names) > 1:

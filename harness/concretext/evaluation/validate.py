@@ -12,6 +12,7 @@ import numpy as np
 
 from concretext.errors import InputError, UsageError
 from concretext.evaluation.checks import RunChecker
+from concretext.evaluation.manifest import MANIFEST, Manifest
 from concretext.evaluation.runfile import CheckedFile, Fault, InvalidRunError, Run, gather_runs, run_text
 from concretext.outputs import RUN, check_output
 from concretext.progress import log, working
@@ -181,6 +182,8 @@ def pack(
     gold: GoldFiles = None,
     lang: str | None = None,
     clip: bool = False,
+    track: str = "",
+    description: str = "",
 ) -> list[str]:
     """Validate runs and write them, as clean files of ids and scores, to a zip archive to hand in.
 
@@ -192,12 +195,14 @@ def pack(
         gold: Files or DataFrames that replace the split's own.
         lang: The language of files that do not state theirs. A file that states another is refused.
         clip: Clamp scores that are just outside the scale, instead of refusing the run.
+        track: The track that the runs are for, if the task has several.
+        description: One line about the system, for the leaderboard.
 
     Returns:
         The names of the files in the archive.
 
     Raises:
-        ConcretextError: If a run is invalid, or there are more runs than the task allows.
+        ConcretextError: If a run is invalid, the track is missing, or there are too many runs.
     """
     if Path(output).suffix.lower() != ".zip":
         raise UsageError(f"{output} does not end in .zip. Name the archive after your team, as in TEAM.zip.")
@@ -208,8 +213,11 @@ def pack(
             raise part.missing_gold
     gathered = valid_runs(reference, checked)
 
-    # Several phases may use the split, and the organizer applies the limit of the one that is open.
     declared = reference.task
+    if len(declared.tracks) > 1 and not track:
+        raise UsageError(f"Say which track the runs are for: --track {' or '.join(declared.tracks)}.")
+    manifest = Manifest(declared.track(track), description.strip())
+    # Several phases may use the split, and the organizer applies the limit of the one that is open.
     phases = [one for one in declared.phases if one.split == (split or declared.default_split).lower()]
     allowed = max(one.max_runs or math.inf for one in phases or [declared.period(None)])
     for language, count in Counter(language for run in gathered for language in run.scores).items():
@@ -224,6 +232,8 @@ def pack(
             if named_language(reference.task, name) != language:  # the stem names another language
                 name = f"run{len(files) + 1}_{language.upper()}.tsv"
             files[name] = run_text(reference[language], scores)
+    if manifest != Manifest():
+        files[MANIFEST] = manifest.text()
     if zipfile.is_zipfile(output):
         with zipfile.ZipFile(output) as earlier:
             lost = sorted(set(earlier.namelist()) - set(files))

@@ -1,6 +1,6 @@
-"""The one rule for what may be published: rounded figures, and none that single out a few items."""
+"""The one rule for what may be published: rounded figures, and none that would give away ratings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from concretext.reports.section import DECIMALS
 from concretext.statistics.metrics import Floats
 from concretext.tasks.gold import Gold
 from concretext.tasks.items import Items
-from concretext.tasks.task import POOLED
+from concretext.tasks.task import POOLED, Task
 
 MIN_PUBLIC_ITEMS = 10
 NEGLIGIBLE = 1e-9
@@ -20,14 +20,33 @@ WITHHELD = (
 )
 
 
-def public_results(gold: Gold, results: Iterable[Result]) -> list[Result]:
-    """The results as anyone may see them."""
-    results = list(results)
+def public_results(
+    gold: Gold, results: Iterable[Result], is_counted: Callable[[Result], bool] = lambda _: True
+) -> list[Result]:
+    """The results as anyone may see them. `is_counted` says which are of the runs that rank their teams."""
+    task, results = gold.task, list(results)
     languages = {result.language for result in results} - {POOLED}
     hidden = {language: set(map(_key, unsafe_subsets(gold[language].scored))) for language in languages}
     # A pooled figure, less those of the other languages, would give the one that is hidden.
     hidden[POOLED] = set().union(*hidden.values())
-    return [_withheld(one) if _key(one.subset) in hidden[one.language] else _rounded(one) for one in results]
+    errors = {metric.name for metric in task.metrics if task.is_open and not metric.is_correlation}
+
+    def shown(result: Result) -> Result:
+        if _key(result.subset) in hidden[result.language]:
+            return replace(_without(result, result.estimates), dropped_resamples=None, note=WITHHELD)
+        ranks = result.language != POOLED and not result.subset.column and is_counted(result)
+        return _without(_rounded(result), errors - {task.primary_metric.name} if ranks else errors)
+
+    return list(map(shown, results))
+
+
+def with_live_metrics(task: Task) -> Task:
+    """The task with only the metrics that a board may have while runs can still come in.
+
+    An error metric is an equation in the ratings: two runs that differ in one score give that item's rating.
+    """
+    shown = [metric for metric in task.metrics if metric.is_correlation or metric is task.primary_metric]
+    return replace(task, metrics=tuple(shown))
 
 
 def rounded(value: float | None) -> float | None:
@@ -79,9 +98,8 @@ def _key(subset: Subset) -> tuple[str, str]:
     return subset.column, subset.value.casefold()
 
 
-def _withheld(result: Result) -> Result:
-    nothing = dict.fromkeys(result.estimates, Estimate(None))
-    return replace(result, estimates=nothing, dropped_resamples=None, note=WITHHELD)
+def _without(result: Result, metrics: Iterable[str]) -> Result:
+    return replace(result, estimates={**result.estimates, **dict.fromkeys(metrics, Estimate(None))})
 
 
 def _rounded(result: Result) -> Result:

@@ -14,9 +14,9 @@ from concretext.tasks.languages import split_name
 from concretext.tasks.loading import TaskLike, load_task
 from concretext.tasks.task import GOLD_FOLDER, RAW_FOLDER, Task
 
-POOL, TRIAL, DEV, TEST = "pool", "trial", "dev", "test"
+POOL, TRIAL, TRAIN, DEV, TEST = "pool", "trial", "train", "dev", "test"
 """The pool is the split that holds all rated items until `release` divides them."""
-PUBLIC_SPLITS = (TRIAL, "train", DEV)
+PUBLIC_SPLITS = (TRIAL, TRAIN, DEV)
 """Participants get these with their ratings, unless a phase is scored on them."""
 
 SD, COUNT = "SD", "N"
@@ -24,8 +24,8 @@ SOURCE_ID = "SOURCE_ID"
 """In a released split, the id that an item has in the pool and in the raw files."""
 
 RELEASE_RECORD = Path(GOLD_FOLDER, "release.json")
-FORMAT = 2
-"""Of the records. Format 2 only added fields, each with a default, so format 1 is read in the same way."""
+FORMAT = 3
+"""Of the records. Each format only added fields, with defaults, so earlier ones are read in the same way."""
 
 
 def file_name(stem: str, language: str) -> str:
@@ -33,7 +33,7 @@ def file_name(stem: str, language: str) -> str:
 
 
 def raw_files(task: Task, kind: str, language: str | None = None) -> list[Path]:
-    """The task's `ratings` or `items` files, except those whose names end in another language."""
+    """The task's `ratings`, `items` or `checks` files, except those whose names end in another language."""
     found = [path for path in (task.folder / RAW_FOLDER).glob("*") if path.name.lower().startswith(kind)]
     return sorted(
         path for path in found if not language or split_name(task, path.name)[1] in (None, language)

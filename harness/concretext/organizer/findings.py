@@ -15,7 +15,7 @@ class Finding:
     language: str
     kind: str
     ids: Sequence[str]
-    """The ids of the items concerned or, if `kind` is `rater`, the rater's name."""
+    """The ids of the items concerned or, in a finding about raters, their names."""
     detail: str
     split: str | None = None
 

@@ -62,6 +62,7 @@ def init_task(
     settings = template("organizer/templates/task.toml.jinja").render(
         name=name,
         title=title or name,
+        description=f"How concrete is the word in its sentence? {low:g} is abstract, {high:g} concrete.",
         languages=codes,
         breakdown=_names(breakdown),
         low=low,

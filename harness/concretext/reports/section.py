@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 DECIMALS = 3
 UNDEFINED = "n/a"
@@ -74,3 +75,7 @@ def printable(text: str) -> str:
         else character
         for character in text
     )
+
+
+def in_utc(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"

@@ -2,8 +2,9 @@
 
 import math
 
-from concretext.tables.cells import parse_number
+from concretext.tables.cells import id_key, parse_number
 from concretext.tables.table import ColumnNamer
+from concretext.tasks.items import NO_RATING
 from concretext.tasks.task import Task
 
 IDS_AND_SCORES = ("id", "score")
@@ -24,7 +25,11 @@ def items_namer(task: Task) -> ColumnNamer:
 def _names(task: Task, row: list[str], roles: tuple[str, ...]) -> list[str] | None:
     if not roles or len(row) < len(roles) or any(map(str.strip, row[len(roles) :])):
         return None
-    numbers = [
-        parse_number(cell) for cell, role in zip(row, roles, strict=False) if role in ("score", "rating")
-    ]
-    return None if any(map(math.isnan, numbers)) else list(map(task.column_name, roles))
+    cells = dict(zip(roles, row, strict=False))
+    figures = [cells[role] for role in ("score", "rating") if role in cells]
+    is_unscored = any(id_key(cells.get("id", "")) in ids for ids in task.rules.unscored.values())
+    return list(map(task.column_name, roles)) if is_unscored or all(map(_is_figure, figures)) else None
+
+
+def _is_figure(cell: str) -> bool:
+    return cell.strip().lower() in NO_RATING - {""} or not math.isnan(parse_number(cell))

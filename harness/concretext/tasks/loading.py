@@ -46,6 +46,10 @@ def load_task(task: TaskLike = DEFAULT_TASK) -> Task:
         name=name,
         title=settings.get("title", name),
         notice=settings.get("notice", ""),
+        description=settings.get("description", ""),
+        license=settings.get("license", ""),
+        public_gold=settings.get("public_gold", False),
+        tracks=tuple(track.strip() for track in _names(settings.get("tracks", []))),
         languages=languages,
         scale=Scale(settings["scale"]["min"], settings["scale"]["max"]),
         metrics=metrics,
@@ -132,6 +136,7 @@ def _rules(path: Path, rules: dict[str, Any], languages: tuple[str, ...]) -> Rul
     return Rules(
         max_runs=int(rules["max_runs"]) if "max_runs" in rules else None,
         counts=rules.get("counts", "best"),
+        resubmit=rules.get("resubmit", False),
         deadline=_moment(path, "rules", rules, "deadline"),
         withdrawn=_names(rules.get("withdrawn", [])),
         removed=_names(rules.get("removed", [])),
@@ -149,6 +154,7 @@ def _phase(path: Path, entry: dict[str, Any], rules: Rules) -> Phase:
         start=_moment(path, "phases", entry, "start"),
         deadline=_moment(path, "phases", entry, "deadline") or rules.deadline,
         max_runs=int(entry["max_runs"]) if "max_runs" in entry else rules.max_runs,
+        skipped=_names(entry.get("skipped", [])),
     )
 
 
@@ -185,6 +191,8 @@ def _contradictions(task: Task) -> list[str]:
     ]
     if len({phase.name.casefold() for phase in task.phases}) < len(task.phases):
         faults.append("phases: two have the same name. Rename one.")
+    if len({track.casefold() for track in task.tracks}) < len(task.tracks):
+        faults.append("tracks: two have the same name. Rename one.")
     if task.headerless and "score" not in task.headerless:
         faults.append('headerless: add "score", at the place of the column with the predictions.')
     if {*map(column_key, task.columns["score"])} & {*map(column_key, task.columns["rating"])}:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from concretext import resources
-from concretext.errors import MissingError, UsageError, unknown_name
+from concretext.errors import MissingError, UsageError, counted, unknown_name
 from concretext.tables.table import Table
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ class Rules:
 
     max_runs: int | None = None
     counts: str = "best"
+    resubmit: bool = False
     deadline: datetime | None = None
     withdrawn: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
@@ -81,6 +82,8 @@ class Phase:
     start: datetime | None = None
     deadline: datetime | None = None
     max_runs: int | None = None
+    skipped: tuple[str, ...] = ()
+    """Teams that the rules name, but that handed in nothing in this phase."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,10 @@ class Task:
     name: str
     title: str
     notice: str
+    description: str
+    license: str
+    public_gold: bool
+    tracks: tuple[str, ...]
     languages: tuple[str, ...]
     scale: Scale
     metrics: tuple["Metric", ...]
@@ -155,6 +162,33 @@ class Task:
     def period(self, phase: Phase | None) -> Phase:
         """The dates and the run limit that apply: the phase's or, in a task without one, the rules'."""
         return phase or Phase("Evaluation", "test", None, self.rules.deadline, self.rules.max_runs)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether runs can still come in, so that nothing may reveal a rating."""
+        deadlines = [period.deadline for period in self.phases or [self.period(None)]]
+        return not self.public_gold and not all(end and end < datetime.now(UTC) for end in deadlines)
+
+    def counting_rule(self, phase: Phase | None) -> str:
+        """Which of a team's runs ranks it, in words for kits and leaderboards."""
+        limit, each = self.period(phase).max_runs, "language and track" if self.tracks else "language"
+        if self.rules.resubmit:
+            most = f" It may hold {counted(limit, 'run')}." if limit else ""
+            choice = f" Its {self.rules.counts} run counts." if limit != 1 else ""
+            return f"In each {each}, a team's latest valid upload replaces its earlier ones.{most}{choice}"
+        if limit == 1:
+            return f"In each {each}, only a team's first valid run counts."
+        among = f", among its first {limit} valid runs" if limit else ""
+        return f"In each {each}, a team's {self.rules.counts} run counts{among}."
+
+    def track(self, name: str) -> str:
+        """A track's name as task.toml spells it. A task with one track, or none, needs no name."""
+        if not name.strip() and len(self.tracks) < 2:
+            return "".join(self.tracks)
+        for track in self.tracks:
+            if track.casefold() == name.strip().casefold():
+                return track
+        raise unknown_name(f"{self.name} track", name, self.tracks)
 
     def column_name(self, role: str) -> str:
         return self.columns[role][0]

@@ -113,7 +113,7 @@ def test_the_deadline_and_the_last_run_go_by_the_organizers_times(toy):
     assert {file: reason[:12] for file, reason in reasons(board).items()} == {
         "a/late_it.tsv": "late: it cam",
         "a/zfirst_it.tsv": "shown, but o",
-        "c/r_it.tsv": "the times fi",
+        "c/r_it.tsv": "it is not kn",
     }
     with pytest.raises(UsageError, match="--times"):
         rank(toy)
@@ -152,6 +152,7 @@ def test_a_copy_of_the_gold_is_flagged_and_not_quoted(toy):
 
 
 def test_no_distance_singles_out_an_item(toy):
+    toy.configure("public_gold = true")
     gold = toy.task / "test_it.tsv"
     gold.write_bytes(gold.read_bytes().replace(b"\tN\t", b"\tADJ\t", 1))
     submit(toy, a__r=1)
@@ -327,16 +328,6 @@ def test_a_run_from_before_its_phase_is_excluded(toy):
     submit(toy, a__r=1)
     times = toy.write("times.tsv", [["FILE", "TIME"], ["a", "2030-09-30 23:59Z"]])
     assert reasons(rank(toy, times=times))["a/r_it.tsv"].startswith("early")
-
-
-def test_a_removed_team_may_have_skipped_a_phase_but_may_not_be_misspelt(toy):
-    submit(toy, beta__r=1)
-    times = toy.write("times.tsv", [["FILE", "TIME"], ["beta", "2030-10-02 00:00Z"]])
-    toy.configure(rules=f'removed = ["cheats"]{PHASES}')
-    assert order(rank(toy, times=times)) == ["beta/r"]
-    toy.configure(rules=f'removed = ["btea"]{PHASES}')
-    with pytest.raises(UsageError, match="from btea"):
-        rank(toy, times=times)
 
 
 def test_a_board_with_no_gold_at_all_is_refused(toy, cli):

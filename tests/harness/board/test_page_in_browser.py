@@ -172,6 +172,13 @@ def test_a_long_table_is_all_there_and_its_names_stay_in_view_on_a_phone(crowd, 
     assert box.locator("tbody th").first.bounding_box()["x"] >= box.bounding_box()["x"]
 
 
+def test_the_header_stays_in_view_on_a_phone(crowd, visit):
+    page = visit(crowd, phone=True)
+    page.evaluate("scrollTo(0, 1500)")
+    page.wait_for_function("() => document.querySelector('.standings thead').style.transform")
+    assert 0 <= page.locator(".standings:visible thead").bounding_box()["y"] < 120
+
+
 def test_long_names_that_differ_in_the_middle_keep_what_tells_them_apart(crowd, visit):
     page = visit(crowd)
     labels = [

@@ -170,3 +170,13 @@ def test_a_practice_kit_needs_no_split_option(toy):
     practice = '[[phases]]\nname = "practice"\nsplit = "dev"'
     settings.write_text(settings.read_text().replace("splits.test", "splits.dev") + practice)
     assert check(toy, toy.rows()).valid
+
+
+def test_a_run_with_no_header_may_start_with_an_unscored_item(faults):
+    case = faults / "runs/unscored-first-row"
+    assert concretext.score(case / "run.tsv", task=case).to_frame()["spearman"][0] == pytest.approx(0.8)
+
+
+def test_lines_above_a_run_with_no_header_are_named(faults):
+    case = faults / "runs/lines-above-run"
+    assert "lines 1 to 3 stand above" in str(concretext.validate(case / "run.txt", task=case).faults[0])

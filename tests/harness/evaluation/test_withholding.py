@@ -66,6 +66,7 @@ def test_subsets_that_differ_by_one_item_are_not_both_shown(faults):
 
 
 def test_a_pooled_subset_is_withheld_if_any_language_withholds_it(toy):
+    toy.configure("public_gold = true")
     gold = toy.task / "test_it.tsv"
     gold.write_bytes(gold.read_bytes().replace(b"\tN\t", b"\tV\t", 27))
     for language in ("en", "it"):

@@ -11,9 +11,10 @@ import numpy as np
 from concretext.errors import InputError, MissingError, UsageError
 from concretext.evaluation.runfile import spans
 from concretext.evaluation.validate import GoldFiles
+from concretext.organizer.annotations.attention import failed_checks, read_checks
 from concretext.organizer.annotations.choices import Choices, Names
 from concretext.organizer.annotations.columns import ITEM_NAMES
-from concretext.organizer.annotations.matrix import RatingMatrix
+from concretext.organizer.annotations.matrix import Codes, RatingMatrix
 from concretext.organizer.annotations.read import RawRatings, by_language, check_exclusions, read_raw
 from concretext.organizer.annotations.reliability import (
     judge_raters,
@@ -67,13 +68,14 @@ def aggregate(
     where: Names = None,
     raw_scale: tuple[float, float] | None = None,
     exclude: Names = None,
+    missing: Names = None,
     min_ratings: int | None = None,
     resamples: int = Resampling.resamples,
     seed: int = Resampling.seed,
 ) -> AggregationReport:
     """Write each item's mean rating, SD and count as gold, and report on the raters.
 
-    The options from `rater` to `exclude` are remembered beside the gold. None keeps what was given last time,
+    The options from `rater` to `missing` are remembered beside the gold. None keeps what was given last time,
     and an empty value undoes it.
 
     Args:
@@ -88,7 +90,8 @@ def aggregate(
         rating_columns: The names of a wide table's rating columns, in which `*` matches anything.
         where: Conditions such as `"round=2"` or `"kind!=practice"`. Other rows are left out.
         raw_scale: The lowest and highest raw rating, to map linearly onto the task's scale.
-        exclude: Raters, or columns of a wide table, to leave out.
+        exclude: Raters, or rows or columns of a wide table, to leave out.
+        missing: Codes that stand for no answer, such as `"-99"`.
         min_ratings: Items with fewer ratings are a finding. By default half the median, and at least 3.
         resamples: How many random splits to draw for the reliability.
         seed: Seeds the splits.
@@ -104,16 +107,21 @@ def aggregate(
     task = load_task(task)
     language = checked_language(task, lang)
     report = AggregationReport(task, Resampling(resamples, seed=seed))
-    given = Choices.of(rater, item, rating, rating_columns, where, raw_scale, exclude)
+    given = Choices.of(rater, item, rating, rating_columns, where, raw_scale, exclude, missing)
     sources: list[TableLike] = listed(ratings) or [*raw_files(task, "ratings", language)]
     if not sources:
         raise MissingError(f"There is no {task.folder / RAW_FOLDER / 'ratings*'}. Name the ratings files.")
     with working("Reading the ratings"):
         item_tables = _read_item_tables(task, listed(items), language)
+        checks = read_checks(task, None, language)
         found = _read(task, sources, given, language, output, item_tables, command)
 
     golds: dict[Path, tuple[str, Choices, str]] = {}
     for code, raw in found.items():
+        if code in checks:
+            report.findings += failed_checks(raw, checks[code])
+            for key in checks[code].ids:
+                raw.described.pop(raw_key(key), None)
         known = _items(raw, item_tables, bool(listed(items)))
         unlisted = unlisted_ids(raw, known)
         matrix = RatingMatrix.of(raw, list(known.row_of_id))
@@ -133,11 +141,30 @@ def aggregate(
         report.findings += [
             Finding(code, "rater", [one["rater"]], one["fault"]) for one in raters if one["fault"]
         ]
-        report.findings += [*_item_findings(known, matrix, unlisted, min_ratings), *_merged_spellings(raw)]
+        report.findings += [
+            *_item_findings(known, matrix, unlisted, min_ratings),
+            *_merged_spellings(raw),
+            *_same_people(raw),
+        ]
     _save(task, golds)
-    stale = "Runs are still scored on the released ratings. To use these, run `task release --refresh`."
+    stale = "The splits stay as released until you run `task release` with --refresh, or --add for new items."
     report.findings += [Finding(code, "released", [TEST], stale) for code in changed_since_release(task)]
     return report
+
+
+def raters_so_far(task: Task, language: str | None) -> list[tuple[Items, Codes]]:
+    """Each language's items in the task's `raw/`, and how many raters each item has there."""
+    tables, sources = _read_item_tables(task, [], language), [*raw_files(task, "ratings", language)]
+    command = _command([], None, task, [], language)
+    found = _read(task, list(sources), Choices(), language, None, tables, command)
+    fallback, counted = language or (task.languages[0] if len(task.languages) == 1 else None), {}
+    for code, table in (part for one in tables for part in by_language(task, one, fallback).items()):
+        if code in counted:
+            raise UsageError(f"Two files in {task.folder / RAW_FOLDER} hold {code!r} items. Join them.")
+        items = with_ids(Items(task, code, table))
+        raw = found.get(code, RawRatings(task, code, Choices()))
+        counted[code] = items, RatingMatrix.of(raw, list(items.row_of_id)).counts
+    return [counted[code] for code in counted if language in (None, code)]
 
 
 def _read_item_tables(task: Task, named: Sequence[TableLike], language: str | None) -> list[Table]:
@@ -146,8 +173,11 @@ def _read_item_tables(task: Task, named: Sequence[TableLike], language: str | No
     return [read_table(one, known, items_namer(task)) for one in named or raw_files(task, "items", language)]
 
 
-def _item_keys(task: Task, tables: Sequence[Table]) -> set[str]:
-    return {raw_key(cell) for one in tables for cell in one.column(*task.columns["id"], *ITEM_NAMES) or ()}
+def item_keys(task: Task, tables: Sequence[Table]) -> set[str]:
+    """The ids of the items and of the attention checks."""
+    ids = [one.column(*task.columns["id"], *ITEM_NAMES) or map(str, range(1, len(one) + 1)) for one in tables]
+    ids += [checks.ids for checks in read_checks(task, None, None).values()]
+    return {raw_key(cell) for cells in ids for cell in cells}
 
 
 def _command(
@@ -182,7 +212,7 @@ def _read(
         choices = dict.fromkeys([*languages, fallback or languages[0]], given.with_remembered(Path(output)))
     else:
         choices = {code: given.with_remembered(pool_paths(task).get(code)) for code in languages}
-    found = read_raw(task, sources, choices, fallback, _item_keys(task, item_tables), command)
+    found = read_raw(task, sources, choices, fallback, item_keys(task, item_tables), command)
     check_exclusions((name for raw in found.values() for name in raw.choices.exclude or ()), found.values())
     if output and len(found) > 1:
         raise UsageError("The ratings are in several languages. Choose one with --lang, or leave out -o.")
@@ -245,6 +275,13 @@ def _merged_spellings(raw: RawRatings) -> Iterator[Finding]:
                 "ids that differ in more than letter case."
             )
             yield Finding(raw.language, "spelling", [raw.described[key][raw.task.column_name("id")]], detail)
+
+
+def _same_people(raw: RawRatings) -> Iterator[Finding]:
+    for (column, person), raters in raw.responses.items():
+        if person and len(raters) > 1:
+            detail = f"These have one {column}, but count as {len(raters)} raters. Pass --rater {column}."
+            yield Finding(raw.language, "same person", sorted(raters), detail)
 
 
 def _item_findings(

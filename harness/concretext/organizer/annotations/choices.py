@@ -28,6 +28,7 @@ class Choices:
     where: Sequence[str] | None = None
     raw_scale: Sequence[float] | None = None
     exclude: Sequence[str] | None = None
+    missing: Sequence[str] | None = None
 
     @classmethod
     def of(
@@ -39,10 +40,18 @@ class Choices:
         where: Names,
         raw_scale: Sequence[float] | None,
         exclude: Names,
+        missing: Names,
     ) -> Self:
         """The choices that a user gave, checked."""
         given = cls(
-            rater, _names(item), rating, _names(rating_columns), _names(where), raw_scale, _names(exclude)
+            rater,
+            _names(item),
+            rating,
+            _names(rating_columns),
+            _names(where),
+            raw_scale,
+            _names(exclude),
+            _names(missing),
         )
         if given.rating and given.rating_columns:
             raise UsageError(
@@ -97,4 +106,4 @@ class Choices:
 
 
 def _names(given: Names) -> list[str] | None:
-    return None if given is None else [name for name in listed(given) if name]
+    return None if given is None else [str(name) for name in listed(given) if name != ""]

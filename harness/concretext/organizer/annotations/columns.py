@@ -2,9 +2,11 @@
 
 import re
 import shlex
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from concretext.errors import InputError, UsageError
 from concretext.organizer.annotations.choices import Choices
@@ -12,6 +14,7 @@ from concretext.organizer.annotations.exports import (
     ANSWER,
     HIT_ID,
     INPUT,
+    LOOPED,
     QUALTRICS_COLUMNS,
     RESPONSE_ID,
     TURK_COLUMNS,
@@ -20,6 +23,7 @@ from concretext.organizer.annotations.exports import (
     MechanicalTurk,
     Qualtrics,
 )
+from concretext.organizer.annotations.summaries import SUMMARY_NAMES
 from concretext.organizer.identity import raw_key
 from concretext.tables.cells import name_key
 from concretext.tables.table import column_key
@@ -31,6 +35,7 @@ ITEM_NAMES = ["item", "item_id", "itemid", "stimulus"]
 RATING_NAMES = ["rating", "score", "response", "value", "judgment", "judgement"]
 ROW_NUMBERS = {"", "unnamed:_0"}
 """The titles that pandas and R give to a column of row numbers."""
+NUMBERED_RATING = re.compile(r"(?i)Answer\.rating_?\d+")
 MAX_LISTED, MAX_SHOWN_COLUMNS = 8, 60
 
 
@@ -75,8 +80,13 @@ class ColumnFinder:
 
     def unstacked(self) -> "ColumnFinder":
         """For a Mechanical Turk batch whose answers rate numbered inputs, a finder for its long form."""
-        if isinstance(self.export, MechanicalTurk) and self.choices.rating_columns:
-            answers = self._matching(self.export.columns(ANSWER), self.choices.rating_columns)
+        if isinstance(self.export, MechanicalTurk) and not self.choices.rating:
+            answers, patterns = self.export.columns(ANSWER), self.choices.rating_columns
+            answers = (
+                self._matching(answers, patterns)
+                if patterns
+                else list(filter(NUMBERED_RATING.fullmatch, answers))
+            )
             if long := self.export.unstacked(answers):
                 export, rating = long
                 return replace(
@@ -94,10 +104,22 @@ class ColumnFinder:
             return replace(layout, ratings=[rating])
         if self.choices.rating:
             raise self._refusal("no column names the items", "--item COLUMN")
-        named = [title for title in self._free(layout) if raw_key(title) in self.item_keys]
-        if named and isinstance(self.export, Qualtrics):
-            return self._wide(layout, named)
+        if self.item_names and not self._asks_twice():
+            return self._wide(layout, list(self.item_names))
         raise self.unnamed_ratings(layout)
+
+    @cached_property
+    def item_names(self) -> dict[str, str]:
+        """By column of a survey, the id of the task's item that it is for."""
+        return self.export.item_names(self.item_keys) if isinstance(self.export, Qualtrics) else {}
+
+    def _asks_twice(self) -> bool:
+        """Whether two questions loop over the same items, as those on concreteness and familiarity would."""
+        asked: dict[str, set[str]] = defaultdict(set)
+        for title, name in self.item_names.items():
+            if looped := LOOPED.match(title):
+                asked[looped[1]].add(name)
+        return len(set(map(frozenset, asked.values()))) < len(asked)
 
     def required(self, name: str, option: str) -> str:
         """The title of a column that the user named."""
@@ -124,15 +146,20 @@ class ColumnFinder:
             return self._refusal(
                 "no column is known to hold the ratings. Name it, as in", _option("--rating", free[:1])
             )
-        # Numbered columns are suggested as one pattern.
-        patterns = list(dict.fromkeys(re.sub(r"(?<=\D)\d+$", "*", title) for title in free))
-        wide = _option("--rating-columns", (patterns if len(free) > MAX_LISTED else free)[:MAX_SHOWN_COLUMNS])
+        free = [title for title in free if title.casefold() not in SUMMARY_NAMES]
+        # Numbered columns are suggested as one pattern. Two such series may answer different questions.
+        series = Counter(re.sub(r"^\d+(?=_)|(?<=\D)\d+$", "*", title, count=1) for title in free)
+        largest, *others = [pattern for pattern, size in series.most_common() if size > 1] or ["*"]
+        wide = _option("--rating-columns", [largest] if len(free) > MAX_LISTED else free)
+        other_series = (
+            f"Other numbered columns: {shlex.join(others)}. " if others and len(free) > MAX_LISTED else ""
+        )
         if layout.item or layout.rater:
             each = "rater" if layout.item else "item"
             return self._refusal(
                 f"its ratings are not in a named column. If it has a column for each {each}, name just those",
                 wide,
-                "If each row has one rating, pass --rating COLUMN instead.",
+                f"{other_series}If each row has one rating, pass --rating COLUMN instead.",
             )
         return self._refusal(
             "no column is known to hold raters or items. If each row has one rating, name its columns",
@@ -210,11 +237,10 @@ class ColumnFinder:
     def _matching(self, free: list[str], patterns: Sequence[str]) -> list[str]:
         """A pattern takes only `free` columns. An exact name takes any."""
         titles: list[str] = []
-        if isinstance(self.export, Qualtrics):
-            closed = set(self.export.questions())
-            free = [title for title in free if title in closed]
+        closed = set(self.export.questions() if isinstance(self.export, Qualtrics) else ())
         for pattern in patterns:
             fitting = [title for title in free if fnmatchcase(name_key(title), name_key(pattern))]
+            fitting = [title for title in fitting if title in closed] or fitting
             exact = self.export.title(pattern)
             titles += [exact] if exact else fitting or [self.required(pattern, "--rating-columns")]
         return list(dict.fromkeys(titles))
@@ -222,6 +248,8 @@ class ColumnFinder:
     def _descriptions(self, item: list[str], has_ids: bool) -> dict[str, str]:
         described = self._role_columns()
         inputs = self.export.columns(INPUT) if isinstance(self.export, MechanicalTurk) else []
+        if has_ids and item and not set(map(raw_key, self.export.cells(item[0]))).isdisjoint(self.item_keys):
+            inputs = []  # the items file describes them
         for title in inputs if has_ids else item:
             if title not in described.values() and not (has_ids and title in item):
                 name = title.removeprefix(INPUT)

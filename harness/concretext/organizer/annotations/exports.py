@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,8 +24,10 @@ TURK_COLUMNS = (WORKER_ID, HIT_ID, "AssignmentId", "AssignmentStatus")
 IMPORT_ID = re.compile(r"""\{["']ImportId["']: ?["'](.*?)["']""")
 QUESTION_ID = re.compile(r"(?:\d+_)?(QID\d+)")
 """Loop & Merge puts the number of the loop first."""
+LOOPED = re.compile(r"\d+_(.+)")
+DISPLAY_ORDER = re.compile(r"_DO(_.*)?$")
 NOT_A_CHOICE = re.compile(
-    r"_(TEXT|DO|FIRST_CLICK|LAST_CLICK|PAGE_SUBMIT|CLICK_COUNT|BROWSER|VERSION|OS|RESOLUTION)$"
+    r"_(TEXT|FIRST_CLICK|LAST_CLICK|PAGE_SUBMIT|CLICK_COUNT|BROWSER|VERSION|OS|RESOLUTION)$"
 )
 STATUS_FLAGS = {"preview": 1, "test": 2, "spam": 8}
 """Qualtrics writes a response's Status as words, or as the sum of such flags."""
@@ -109,6 +111,16 @@ class Qualtrics(Export):
         asked = [title for title in titles if QUESTION_ID.match(self.import_ids.get(title, ""))]
         return [title for title in asked or titles if not NOT_A_CHOICE.search(self.import_ids.get(title, ""))]
 
+    def item_names(self, item_keys: Collection[str]) -> dict[str, str]:
+        """By column, the item that it is named after. In Loop & Merge, a label starts with Field 1."""
+        names = {
+            title: self.labels.get(title, "").partition(" - ")[0]
+            for title in self.questions()
+            if LOOPED.match(title)
+        }
+        names |= {title: title for title in self._added_columns() if raw_key(title) in item_keys}
+        return {title: name for title, name in names.items() if raw_key(name) in item_keys}
+
     def _added_columns(self) -> list[str]:
         own = set(map(column_key, QUALTRICS_COLUMNS))
         return [title for title in self.table.header if column_key(title) not in own]
@@ -184,6 +196,14 @@ def recognise_export(task: Task, table: Table) -> Export:
         if marked and (found := IMPORT_ID.match(cells[marked[0]]))
     }
     extra = has_labels + bool(marked)
+    kept = [
+        place
+        for place, title in enumerate(table.header)
+        if not (DISPLAY_ORDER.search(import_ids.get(title, "")) or "Display Order" in labels.get(title, ""))
+    ]
+    table = replace(
+        table, header=[table.header[at] for at in kept], columns=[table.columns[at] for at in kept]
+    )
     return Qualtrics(table.take(range(extra, len(table))), extra, labels, import_ids)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -9,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import TypedDict
 
 from concretext.errors import InputError, UsageError, quoted, unknown_name
+from concretext.evaluation.runfile import spans
 from concretext.organizer.annotations.choices import Choices
 from concretext.organizer.annotations.columns import ROW_NUMBERS, ColumnFinder, Layout, header_names
 from concretext.organizer.annotations.exports import Export, Qualtrics, recognise_export
+from concretext.organizer.annotations.summaries import SUMMARY_NAMES, refuse_summaries, summary_error
 from concretext.organizer.identity import made_ids, raw_key
 from concretext.tables.cells import parse_number, text_key
 from concretext.tables.reading import TableLike, read_table
@@ -23,7 +26,10 @@ from concretext.tasks.task import Scale, Task, rescale
 UNANSWERED = NO_RATING | {"-", "."}
 QUESTION = "QUESTION"
 """The gold's column for the wording of a survey's question."""
-SUMMARY_ROWS = {"mean", "avg", "average", "median", "total", "sum", "std", "stdev", "count"}
+LABELLED = re.compile(r"(-?\d+)\W+[^\W\d]\D*|[^\W\d]\D*?[\s(]+(-?\d+)\)?")
+"""A point of the scale with its label, as in "5 - High" and "High (5)"."""
+PANEL_IDS = ("PROLIFIC_PID", "workerId")
+"""The columns in which a survey records who a respondent is."""
 SCIENTIFIC = re.compile(r"\d[.,]\d+[eE]\+\d\d")
 SPREADSHEET_DIGITS = 15
 MIN_ROWS_AN_ITEM = 1.5
@@ -73,6 +79,10 @@ class RawRatings:
     excludable: set[str] = field(default_factory=set)
     """The keys of all raters and columns."""
     readings: list[FileReading] = field(default_factory=list)
+    conditions: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each column that --where names, the cells that occur in it."""
+    responses: dict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For a column of PANEL_IDS and a person in it, the raters that they were taken for."""
 
     def read(self, export: Export, item_keys: Collection[str], command: str) -> None:
         """Add the ratings of one file."""
@@ -84,22 +94,31 @@ class RawRatings:
         reasons = self._reasons_to_leave_out(finder, layout, titles, excluded)
         left_out = Counter({"extra header": export.extra_header_rows}) + Counter(filter(None, reasons))
 
-        # An item that only left-out rows rate is still an item, unless --where left it out.
-        selected = _rows(export, [not reason.startswith("--where") for reason in reasons])
+        # An item that only left-out rows rate is still an item, unless an option left it out.
+        selected = _rows(export, [not reason.startswith("--") for reason in reasons])
         counted = _rows(export, [not reason for reason in reasons])
         if layout.item:
             self._describe_rows(selected, layout)
         else:
-            self._describe_columns(export, titles)
+            self._describe_columns(export, titles, finder.item_names)
         ids = _item_ids(counted, layout)
         raters = counted.cells(layout.rater) if layout.rater else [""] * len(ids)
         _refuse_rounded(counted.table, raters)
         if layout.is_wide:
-            _refuse_summary_row(counted.table, ids if layout.item else raters)
+            names = counted.cells(layout.item[0]) if layout.item else raters
+            columns = list(map(counted.cells, titles))
+            refuse_summaries(export.table.name, names, titles, columns, bool(layout.item), item_keys)
+        elif summaries := [
+            rater for rater in set(raters) if rater.strip().casefold() in SUMMARY_NAMES - {"sd"}
+        ]:
+            raise summary_error(export.table.name, "rater", summaries[0], "is named like a summary")
         elif not (layout.rater or self.choices.rating or len(ids) >= MIN_ROWS_AN_ITEM * len(set(ids))):
             raise finder.unnamed_ratings(layout)  # with a row for each item, a "score" may be a summary
+        for panel in filter(None, map(counted.title, PANEL_IDS)):
+            for person, rater in zip(counted.cells(panel), raters, strict=True):
+                self.responses[panel, raw_key(person)].add(rater)
         for title in titles:
-            everywhere = [title] * len(counted.table)
+            everywhere = [finder.item_names.get(title, title)] * len(counted.table)
             own_raters = everywhere if layout.is_wide and layout.item else raters
             self._add(counted, title, own_raters, ids if layout.item else everywhere, bool(layout.rater))
 
@@ -130,21 +149,29 @@ class RawRatings:
     def _raw_scale(self) -> Scale:
         return Scale(*(self.choices.raw_scale or self.task.scale))
 
+    def _is_unanswered(self, cell: str) -> bool:
+        return cell.strip().lower() in UNANSWERED or any(
+            raw_key(cell) == raw_key(code) or parse_number(cell) == parse_number(code)
+            for code in self.choices.missing or ()
+        )
+
     def _reasons_to_leave_out(
         self, finder: ColumnFinder, layout: Layout, titles: list[str], excluded: set[str]
     ) -> list[str]:
         """For each row, the first reason that applies; empty if none does."""
         export = finder.export
-        tests = [*_failed_conditions(finder, self.choices.where or ()), export.reasons_to_leave_out()]
-        if layout.rater:
-            keys = {rater: raw_key(rater) for rater in set(export.cells(layout.rater))}
+        tests = [
+            *_failed_conditions(finder, self.choices.where or (), self.conditions),
+            export.reasons_to_leave_out(),
+        ]
+        if named := layout.rater or (layout.item[0] if layout.is_wide else None):
+            keys = {name: raw_key(name) for name in set(export.cells(named))}
             self.excludable.update(keys.values())
-            tests.append(
-                ["excluded rater" if keys[r] in excluded else "" for r in export.cells(layout.rater)]
-            )
+            reason = "excluded rater" if layout.rater else "--exclude"
+            tests.append([reason if keys[name] in excluded else "" for name in export.cells(named)])
         unrated: Iterable[int] = range(len(export.table))
         for cells in map(export.cells, titles):
-            missing = {cell for cell in set(cells) if cell.strip().lower() in UNANSWERED}
+            missing = {cell for cell in set(cells) if self._is_unanswered(cell)}
             unrated = [row for row in unrated if cells[row] in missing]
         reasons = [""] * len(export.table)
         for row in unrated:
@@ -176,10 +203,13 @@ class RawRatings:
             if item.strip():
                 self._describe(export.table, item, name, dict(zip(described, cells, strict=True)))
 
-    def _describe_columns(self, export: Export, titles: list[str]) -> None:
+    def _describe_columns(self, export: Export, titles: list[str], names: Mapping[str, str]) -> None:
         labels = export.labels if isinstance(export, Qualtrics) else {}
         for title in titles:
-            self._describe(export.table, title, title, {QUESTION: labels[title]} if labels else {})
+            name = names.get(title, title)
+            self._describe(
+                export.table, name, name, {QUESTION: labels[title]} if labels and name == title else {}
+            )
 
     def _describe(self, table: Table, item: str, spelling: str, cells: Mapping[str, str]) -> None:
         key = raw_key(item)
@@ -196,7 +226,7 @@ class RawRatings:
 
     def _add(self, export: Export, title: str, raters: Cells, ids: Cells, needs_rater: bool) -> None:
         cells, scale, table = export.cells(title), self._raw_scale, export.table
-        numbers = {cell: parse_number(cell) for cell in set(cells) if cell.strip().lower() not in UNANSWERED}
+        numbers = {cell: _rating(cell) for cell in set(cells) if not self._is_unanswered(cell)}
         on_task_scale = {
             cell: rescale(number, scale, self.task.scale)
             for cell, number in numbers.items()
@@ -207,11 +237,10 @@ class RawRatings:
             if cell not in numbers:
                 continue
             if cell not in on_task_scale:
-                is_text = math.isnan(numbers[cell])
-                remedy = "export the answers as numbers" if is_text else "pass --raw-scale MIN MAX"
+                remedy = _remedy(cell, numbers.values(), scale)
                 raise InputError(
                     f"{table.name}, line {line}: {quoted(cell)} is not a rating from {scale}. "
-                    f"It is in the column {title}. Correct it, empty the cell, or {remedy}."
+                    f"It is in the column {title}. Correct it, or empty the cell. {remedy}"
                 )
             if not keys[item] or (needs_rater and not rater.strip()):
                 raise InputError(f"{table.name}, line {line}: a rating lacks its rater or item. Fill it in.")
@@ -253,6 +282,7 @@ def read_raw(
             f"The ratings are in {', '.join(sorted(stated))}, not in {', '.join(choices)}. "
             "Check --lang and the files' names."
         )
+    _check_conditions(found.values())
     return found
 
 
@@ -290,12 +320,52 @@ def _item_ids(export: Export, layout: Layout) -> Cells:
     return columns[0] if layout.has_ids and columns else made_ids(columns)
 
 
-def _failed_conditions(finder: ColumnFinder, conditions: Sequence[str]) -> list[list[str]]:
+def _rating(cell: str) -> float:
+    labelled = LABELLED.fullmatch(cell.strip())
+    return parse_number(labelled[1] or labelled[2] if labelled else cell)
+
+
+def _remedy(cell: str, numbers: Iterable[float], scale: Scale) -> str:
+    """A lone value far off the scale is a code. Stretching the scale to it would corrupt every rating."""
+    number, as_missing = (
+        _rating(cell),
+        f"If it stands for no answer, pass --missing {shlex.quote(cell.strip())}.",
+    )
+    if math.isnan(number):
+        return f"Export the answers as numbers. {as_missing}"
+    is_lone = len({one for one in numbers if one < scale.low or one > scale.high}) == 1
+    is_far = max(scale.low - number, number - scale.high) > scale.high - scale.low
+    if is_lone and is_far:
+        return as_missing
+    return f"{as_missing} If the raters used another scale, pass --raw-scale MIN MAX."
+
+
+def _check_conditions(ratings: Collection[RawRatings]) -> None:
+    """A misspelt value would leave out no row, or every row."""
+    for condition in {condition for raw in ratings for condition in raw.choices.where or ()}:
+        name, value = _parsed(condition)[::2]
+        cells = {cell.strip() for raw in ratings for cell in raw.conditions[name]}
+        if raw_key(value) not in map(raw_key, cells):
+            raise UsageError(
+                f"--where {condition}: no row has that value. "
+                f"The column has: {spans(sorted(map(repr, cells)))}."
+            )
+
+
+def _parsed(condition: str) -> tuple[str, bool, str]:
+    """The column, whether the condition is negated, and the value."""
+    name, _, value = condition.partition("=")
+    return name.removesuffix("!").strip(), name.endswith("!"), value
+
+
+def _failed_conditions(
+    finder: ColumnFinder, conditions: Sequence[str], seen: dict[str, set[str]]
+) -> list[list[str]]:
     """For each test, the reason for each row that fails it. Values asked of one column are alternatives."""
     tests: dict[tuple[str, bool], list[str]] = defaultdict(list)
-    for condition in conditions:
-        name, _, value = condition.partition("=")
-        tests[finder.required(name.removesuffix("!").strip(), "--where"), name.endswith("!")].append(value)
+    for name, is_negated, value in map(_parsed, conditions):
+        tests[title := finder.required(name, "--where"), is_negated].append(value)
+        seen[name].update(finder.export.cells(title))
     failures = []
     for (title, is_negated), values in tests.items():
         cells, wanted = finder.export.cells(title), set(map(raw_key, values))
@@ -321,13 +391,4 @@ def _refuse_rounded(table: Table, ids: Cells) -> None:
         raise InputError(
             f"{table.name}, line {line}: the id {rounded[0]} was rounded by a spreadsheet, so different ids "
             "may have become one. Use the original file, or import that column as text."
-        )
-
-
-def _refuse_summary_row(table: Table, names: Cells) -> None:
-    """Naming a wide table's columns keeps out a column of means, but not a row of them."""
-    if names and names[-1].strip().casefold() in SUMMARY_ROWS:
-        raise InputError(
-            f"{table.name}, line {table.lines[-1]}: the last row, {quoted(names[-1])}, looks like a summary "
-            "of the others. Delete it or, if it holds ratings, move it up."
         )

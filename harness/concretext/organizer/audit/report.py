@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
-from concretext.errors import InputError, UsageError
+from concretext.errors import ConcretextError, InputError, UsageError
 from concretext.evaluation.validate import GoldFiles
+from concretext.organizer.annotations.aggregate import item_keys
 from concretext.organizer.annotations.choices import Choices, Names
 from concretext.organizer.annotations.read import RawRatings, check_exclusions, read_raw
 from concretext.organizer.audit import descriptives
 from concretext.organizer.audit.checks import Splits, defects
 from concretext.organizer.audit.descriptives import Bin, Figures
-from concretext.organizer.files import POOL, TEST, declared_split, pool_paths
+from concretext.organizer.files import POOL, RELEASE_RECORD, TEST, declared_split, pool_paths, raw_files
 from concretext.organizer.findings import Finding, finding_records, findings_section
 from concretext.organizer.identity import raw_key, source_ids
-from concretext.progress import working
+from concretext.progress import log, working
 from concretext.reports import Cell, Report, Section
 from concretext.reports.report import Record
 from concretext.statistics.bootstrap import Resampling
@@ -103,12 +104,13 @@ def audit(
     where: Names = None,
     raw_scale: tuple[float, float] | None = None,
     exclude: Names = None,
+    missing: Names = None,
     resamples: int = Resampling.resamples,
     seed: int = Resampling.seed,
 ) -> AuditReport:
     """Describe a task's items and ratings, and look for faults in them.
 
-    The options from `rater` to `exclude` say how to read `ratings`. By default they are the ones that
+    The options from `rater` to `missing` say how to read `ratings`. By default they are the ones that
     `aggregate` remembers for the task's pool.
 
     Args:
@@ -116,7 +118,7 @@ def audit(
         split: The only split to audit. By default, all of them.
         gold: Files or DataFrames to audit instead of the task's own.
         lang: The only language to audit, and that of files that do not state theirs.
-        ratings: Raw ratings, which add the figures on raters.
+        ratings: Raw ratings, which add the figures on raters. By default, the task's `raw/ratings*`.
         rater: The column of rater ids.
         item: The column, or columns, that identify an item.
         rating: The column of ratings, in a table with a row for each rating.
@@ -124,6 +126,7 @@ def audit(
         where: Conditions such as `"round=2"`. Other rows are left out.
         raw_scale: The lowest and highest raw rating.
         exclude: Raters to leave out.
+        missing: Codes that stand for no answer.
         resamples: How many random splits to draw for the reliability.
         seed: Seeds the splits.
 
@@ -135,11 +138,18 @@ def audit(
     """
     task = load_task(task)
     language, resampling = checked_language(task, lang), Resampling(resamples, seed=seed)
-    choices = Choices.of(rater, item, rating, rating_columns, where, raw_scale, exclude)
+    choices = Choices.of(rater, item, rating, rating_columns, where, raw_scale, exclude, missing)
     report = AuditReport(task)
     with working("Auditing"):
         languages = _read_splits(task, split, gold, language)
-        raws = _read_ratings(task, listed(ratings), choices, languages) if listed(ratings) else {}
+        own = [] if listed(gold) else raw_files(task, "ratings", language)
+        try:
+            raws = _read_ratings(task, listed(ratings) or own, choices, languages)
+        except ConcretextError as error:
+            if listed(ratings) or choices != Choices():
+                raise
+            raws = {}
+            log.warning("The audit has no figures on raters. %s", error)
         for code, splits in languages.items():
             views = {name: [items] for name, items in splits.items()}
             if len(splits) > 1:
@@ -158,7 +168,8 @@ def audit(
 
 def _read_splits(task: Task, split: str | None, files: GoldFiles, language: str | None) -> dict[str, Splits]:
     """The splits by language. Once the pool has been divided it is left out, since it repeats the others."""
-    names = [name for name in task.splits if name.lower() != POOL or not declared_split(task, TEST)]
+    is_divided = declared_split(task, TEST) or (task.folder / RELEASE_RECORD).exists()
+    names = [name for name in task.splits if name.lower() != POOL or not is_divided]
     golds = [
         Gold(task, name, files, language) for name in ([split or TEST] if split or listed(files) else names)
     ]
@@ -178,6 +189,7 @@ def _read_ratings(
         for code in languages
     }
     known = {key for splits in keys.values() for split in splits for key in split}
+    known |= item_keys(task, [])
     only = next(iter(languages)) if len(languages) == 1 else None
     found = read_raw(task, sources, choices, only, known, "concretext task audit ...")
     check_exclusions(given.exclude or (), found.values())

@@ -10,7 +10,8 @@ from pathlib import Path
 import yaml
 
 from concretext.errors import MissingError, UsageError, unknown_name
-from concretext.organizer.codabench.columns import leaderboard_columns, with_live_metrics
+from concretext.evaluation.withholding import with_live_metrics
+from concretext.organizer.codabench.columns import leaderboard_columns
 from concretext.organizer.codabench.logo import logo_file
 from concretext.organizer.codabench.program import IMAGE, program_files
 from concretext.organizer.files import current_task
@@ -79,15 +80,20 @@ def export_task(
     check_output(destination, task, writes=BUNDLE)
 
     splitter = Splitter(task)
-    columns: list[str] = listed(keep) or splitter.record.keep
-    splitter.plan(None, {}, columns, refresh=False)
+    record = splitter.record
+    record.keep = listed(keep) or record.keep
+    splitter.plan(None, {}, refresh=False)
     if splitter.pending:
         raise MissingError("The pool has not been split. Run `concretext task release` first.")
     phases: Sequence[Phase | None] = task.phases if phase is None else [task.phase(phase)]
-    kits = [make_kit(task, one, {}, columns, language) for one in phases or [None]]
+    kits = [make_kit(task, one, {}, record, language) for one in phases or [None]]
+    if not all(kit.gold for kit in kits):
+        raise MissingError("There are no test items yet. Add them with `concretext task release --add test`.")
     if len({frozenset(kit.gold) for kit in kits}) > 1:
         raise UsageError("The phases have different languages. Export one with --phase, or one with --lang.")
     periods = _with_starts([task.period(kit.phase) for kit in kits], start)
+    if task.rules.resubmit:  # max_runs then limits an upload, and a quota would forbid the next one
+        periods = [replace(period, max_runs=None) for period in periods]
 
     with working("Packing the bundle"):
         image, picture = logo_file(Path(logo) if logo else None)
@@ -99,7 +105,7 @@ def export_task(
             PROGRAM: zipped(program_files(wheels)),
         }
         for index, kit in enumerate(kits):
-            files[_archive(REFERENCE, index)] = zipped(_reference_files(kit, columns))
+            files[_archive(REFERENCE, index)] = zipped(_reference_files(kit, record.keep))
             if _has_starting_kit(kits, periods, index):
                 files[_archive(STARTING_KIT, index)] = zipped(kit.files())
         write_file(destination, zipped(files))
@@ -146,13 +152,15 @@ def _reference_files(kit: Kit, keep: Sequence[str]) -> Files:
     parts = dict(kit.parts)
     for language, items in kit.gold.items():
         # The gold keeps its own order, on which the signature and the resamples depend.
-        parts[kit.split, language] = published(items, [*keep, FORMERLY], True, range(len(items)))
+        parts[kit.split, language] = published(
+            items, [*kit.task.breakdown, *keep, FORMERLY], True, range(len(items))
+        )
     return task_files(with_live_metrics(kit.task), kit.phase, parts, {})
 
 
 def _competition(kits: Sequence[Kit], periods: Sequence[Phase], image: str) -> Record:
     task = kits[0].task
-    description = f"Score each item from {task.scale}."
+    description = task.description or f"Score each item from {task.scale}."
     return {
         "version": 2,
         "title": task.title or task.name,
@@ -180,7 +188,9 @@ def _competition(kits: Sequence[Kit], periods: Sequence[Phase], image: str) -> R
             {
                 "title": "Results",
                 "key": "results",
-                "submission_rule": "Force_Best" if task.rules.counts == "best" else "Force_Last",
+                "submission_rule": "Force_Best"
+                if task.rules.counts == "best" and not task.rules.resubmit
+                else "Force_Last",
                 "columns": leaderboard_columns(with_live_metrics(task), list(kits[0].gold)),
             }
         ],
@@ -205,7 +215,7 @@ def _warn(kits: Sequence[Kit], periods: Sequence[Phase]) -> None:
     for index, period in enumerate(periods):
         if not period.max_runs:
             log.warning(
-                "task.toml sets no max_runs for %s. Many submissions let a team work out the %s ratings.",
+                "No max_runs limits the uploads in %s. Many submissions let a team work out the %s ratings.",
                 period.name,
                 period.split,
             )

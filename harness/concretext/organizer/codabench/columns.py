@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -15,16 +14,6 @@ from concretext.tasks.task import Task
 
 PRECISION = 3
 UNBOUNDED_WORST = -1e6  # for R squared, which has no lowest value
-
-
-def with_live_metrics(task: Task) -> Task:
-    """The task with only the metrics that a live board may show.
-
-    An error metric gives an item's rating to a team that changes one score between two submissions. So it is
-    shown only if it is the one that ranks.
-    """
-    shown = [metric for metric in task.metrics if metric.is_correlation or metric is task.primary_metric]
-    return replace(task, metrics=tuple(shown))
 
 
 def leaderboard_columns(task: Task, languages: Sequence[str]) -> list[Record]:

@@ -1,9 +1,9 @@
 """What participants get: a task folder without the ratings that they are to predict."""
 
 import random
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import tomlkit
@@ -14,11 +14,14 @@ from concretext.organizer.files import TEST, file_name, table_text
 from concretext.organizer.identity import identities, other_columns
 from concretext.organizer.release import leaks
 from concretext.organizer.release.checker import WHEEL_NAME, checker_wheel
+from concretext.organizer.release.draw import Parts
 from concretext.organizer.release.leaks import Columns, public_columns, refuse_bare_items
-from concretext.organizer.release.phases import Parts, hidden_parts, scored_split, visible_parts
+from concretext.organizer.release.phases import hidden_parts, scored_split, visible_parts
+from concretext.organizer.release.split import ReleaseRecord
 from concretext.progress import log
+from concretext.reports.section import in_utc
 from concretext.reports.templating import template
-from concretext.storage import Files, bundled
+from concretext.storage import Files
 from concretext.tables.table import Table, column_key
 from concretext.tasks.items import Items
 from concretext.tasks.task import Phase, Task
@@ -68,25 +71,28 @@ class Kit:
             files={file_name(split, code): (split, items) for (split, code), items in self.parts.items()},
             examples=[file_name(EXAMPLE_RUN, language) for language in self.gold],
             periods=[kit.task.period(kit.phase) for kit in kits or [self]],
-            utc=_in_utc,
+            utc=in_utc,
+            track_option=f" --track {shlex.quote(self.task.tracks[0])}" if len(self.task.tracks) > 1 else "",
             **values,
         )
 
 
 def make_kit(
-    task: Task, phase: Phase | None, pending: Parts, keep: Sequence[str], language: str | None = None
+    task: Task, phase: Phase | None, pending: Parts, record: ReleaseRecord, language: str | None = None
 ) -> Kit:
     """Build a kit, or refuse if it would give ratings away. `pending` stands for unwritten splits."""
-    leaks.refuse_private_names(task, [*keep, *task.breakdown])
-    own, parts = scored_split(phase), visible_parts(task, phase, pending, language)
+    keep, everything = record.keep, [*task.breakdown, *record.keep]
+    leaks.refuse_private_names(task, everything)
+    own, parts = scored_split(phase), visible_parts(task, phase, pending, language, record.awaits_test)
     gold = {code: items for (split, code), items in parts.items() if split == own}
     for items in gold.values():
         refuse_bare_items(items, keep)
-        if items.is_rated and task.folder.parent != bundled("gold"):  # a bundled task's ratings are public
+        if items.is_rated and not task.public_gold:
             leaks.refuse_revealing_ids(items.with_ratings(), own)
-            leaks.refuse_revealing_columns(items.with_ratings(), [*keep, *task.breakdown])
-    unnamed = {title for items in gold.values() for title in other_columns(items)}
-    if dropped := sorted(title for title in unnamed if column_key(title) not in map(column_key, keep)):
+            leaks.refuse_revealing_columns(items.with_ratings(), record.shown(task))
+    known = {*map(column_key, [*record.shown(task), *task.columns["pos"]])}
+    titles = {title for items in gold.values() for title in [*other_columns(items), *task.breakdown]}
+    if dropped := sorted(title for title in titles if column_key(title) not in known):
         log.warning("The kit leaves out the columns %s. To add one, pass --keep NAME.", ", ".join(dropped))
 
     left_out = hidden_parts(task, phase, pending)
@@ -100,7 +106,10 @@ def make_kit(
             if split != own and hidden.language == code:
                 rows = _without_twins(rows, items, name, hidden, keep)
         if rows:
-            shown[split, code] = published(items, keep, split != own and items.is_rated, rows)
+            is_given = split != own and items.is_rated
+            shown[split, code] = published(
+                items, everything if is_given else record.shown(task), is_given, rows
+            )
     return Kit(task, phase, shown, gold, left_out)
 
 
@@ -131,12 +140,21 @@ def task_files(
             dict.fromkeys([*unscored.get(language, []), *filter(wanted.__contains__, items.ids)])
         )
     limits = task.period(phase)
-    rules = {"max_runs": limits.max_runs, "counts": task.rules.counts, "deadline": limits.deadline}
+    rules = {
+        "max_runs": limits.max_runs,
+        "counts": task.rules.counts,
+        "deadline": limits.deadline,
+        "resubmit": task.rules.resubmit,
+    }
     settings: dict[str, Any] = {
         "format": 1,
         "name": task.name,
         "title": task.title,
         "notice": task.notice,
+        "description": task.description,
+        "license": task.license,
+        "public_gold": task.public_gold,
+        "tracks": task.tracks,
         "languages": task.languages,
         "metrics": [metric.name for metric in task.metrics],
         "primary_metric": task.primary_metric.name,
@@ -146,7 +164,7 @@ def task_files(
         "columns": {role: _distinct(names) for role, names in task.columns.items()},
         "rules": _not_empty(rules | {"unscored": _not_empty(unscored)}),
         "splits": splits,
-        "phases": [_not_empty(asdict(phase))] if phase else [],
+        "phases": [_not_empty(asdict(replace(phase, skipped=())))] if phase else [],
     }
     return {"task.toml": tomlkit.dumps(_not_empty(settings)), **files}
 
@@ -178,7 +196,3 @@ def _distinct(names: Sequence[str]) -> list[str]:
 
 def _not_empty(values: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value}
-
-
-def _in_utc(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"

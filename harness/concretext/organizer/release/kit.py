@@ -22,26 +22,33 @@ def release(
     *,
     phase: str | None = None,
     gold: GoldFiles = None,
+    train: float | None = None,
     trial: float | None = None,
     dev: float | None = None,
     by: str | None = None,
+    together: str | None = None,
     seed: int | None = None,
     keep: str | Sequence[str] = (),
     refresh: bool = False,
+    add: str | None = None,
 ) -> TableReport:
-    """Divide the pool if there is no test split yet, and write the participants' kit.
+    """Divide the pool if it has not been divided, and write the participants' kit.
 
     Args:
         task: The name of a bundled task, or a folder that holds task.toml.
         output: The kit's folder, or a name that ends in `.zip`. By default `TASK-kit`, or `TASK-PHASE-kit`.
         phase: The phase whose kit to write. By default the first, if the task has phases.
         gold: Rated items to divide instead of the task's pool.
-        trial: The trial split's share of the items. By default 0.2.
+        train: The train split's share of the items. By default 0. If the shares add up to 1, there is no
+            test split yet.
+        trial: The trial split's share. By default 0.2, or as much as the other shares leave.
         dev: The dev split's share. By default 0.2 if a phase needs that split, and otherwise 0.
         by: `target` (the default) keeps each lemma in one split; `item` divides single items.
+        together: A column whose equal cells keep rows in one split, across languages too; or `none`.
         seed: Seeds the draw. By default 0.
         keep: More columns for participants to see. They are remembered.
         refresh: Carry a changed pool into the splits. Every item keeps its split and its id.
+        add: The split into which to put the items of the pool that are in none.
 
     Returns:
         For each split and language, how many items it has and what the kit shows of it.
@@ -54,18 +61,16 @@ def release(
     period = task.phase(phase) if phase is not None else next(iter(task.phases), None)
     stem = task.folder.resolve().name + (f"-{period.name}" if period else "")
     destination = Path(output or f"{stem.replace('/', '-')}-kit")
-    given = {"trial": trial, "dev": dev, "by": by, "seed": seed}
+    given = {"train": train, "trial": trial, "dev": dev, "by": by, "together": together, "seed": seed}
     may_draw = bool(declared_split(task, POOL) or listed(gold) or not declared_split(task, TEST))
     with working("Releasing"), gold_lock(task, may_draw):
         splitter = Splitter(current_task(task))  # another release may have finished meanwhile
         record = splitter.record
         record.keep = listed(keep) or record.keep
-        splitter.plan(
-            gold, {key: value for key, value in given.items() if value is not None}, record.keep, refresh
-        )
-        kit = make_kit(splitter.task, period, splitter.pending, record.keep)
+        splitter.plan(gold, {key: value for key, value in given.items() if value is not None}, refresh, add)
+        kit = make_kit(splitter.task, period, splitter.pending, record)
         files = kit.files()
-        if refresh and (old := _contents(destination)) and _fingerprint(old) in record.kits:
+        if (refresh or add) and (old := _contents(destination)) and _fingerprint(old) in record.kits:
             _replace(destination, old, files)
         else:
             write_new(destination, files)
@@ -113,6 +118,8 @@ def _report(kit: Kit, destination: Path, is_new: bool) -> TableReport:
         f"The split is {'written now' if is_new else 'unchanged'}.",
         f"Give participants {destination}, and keep {kit.task.folder} private.",
     ]
+    if not kit.gold:
+        notes.append("There are no test items yet. Once they are rated and aggregated, pass --add test.")
     if kit.phase and len(kit.task.phases) > 1:
         notes.append(f"This kit is for the phase {kit.phase.name}; --phase writes another's.")
     section = Section(kit.task.title, ["Language", "Split", "Items", "Ratings"], rows, " ".join(notes))

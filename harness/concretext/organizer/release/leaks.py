@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations, product
 
 import numpy as np
 
@@ -20,13 +21,14 @@ Columns = dict[str, list[str]]
 STANDARD_ERRORS = 3.5
 NEAR_COPY = 0.95
 FEWEST_ITEMS = 8
+TRANSLATION_CORRELATION = 0.5
 
 
 def public_columns(items: Items, keep: Sequence[str]) -> Columns:
-    """The columns that task.toml or `keep` names. Any other column might hold ratings."""
+    """The columns that have a role, and those that `keep` names. Any other might give ratings away."""
     task = items.task
     found = {task.column_name(role): items.cells(role) for role in ITEM_ROLES}
-    for name in (*task.breakdown, *keep):
+    for name in keep:
         if column_key(name) not in map(column_key, [*found, *task.columns["id"]]):
             found[name] = items.table.column(name)
     return {name: cells for name, cells in found.items() if cells}
@@ -96,6 +98,25 @@ def refuse_revealing_columns(items: Items, columns: Sequence[str]) -> None:
             raise InputError(
                 f"{items.table.name}: the column {name} follows the ratings, so a kit would give them away. "
                 "Take it out of --keep, or out of the task's breakdown."
+            )
+
+
+def refuse_translations(new: Sequence[Items], others: Sequence[Items]) -> None:
+    """If an item has a twin in another language, the twin's rating in a trial set would give its own away."""
+    for first, second in [*combinations(new, 2), *product(new, others)]:
+        ours, theirs = (
+            dict(zip(one.with_ratings().ids, one.with_ratings().ratings, strict=True))
+            for one in (first, second)
+        )
+        pairs = np.array([(rating, theirs[key]) for key, rating in ours.items() if key in theirs])
+        if (
+            len(pairs) >= FEWEST_ITEMS
+            and (r := _cosine(*(pairs - pairs.mean(axis=0)).T)) > TRANSLATION_CORRELATION
+        ):
+            raise UsageError(
+                f"The {first.language!r} and {second.language!r} items look like translations: they share "
+                f"ids, and their ratings correlate at {r:.2f}. To keep each pair in one split, pass "
+                f"--together {first.task.column_name('id')}. If they are unrelated, pass --together none."
             )
 
 

@@ -1,16 +1,13 @@
 """Which splits the participants of a phase may see, and which of them with their ratings."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 from concretext.errors import MissingError
 from concretext.organizer.files import POOL, PUBLIC_SPLITS, TEST
+from concretext.organizer.release.draw import Parts
 from concretext.tasks.gold import Gold, obtained
 from concretext.tasks.items import Items
 from concretext.tasks.task import Phase, Task
-
-Parts = Mapping[tuple[str, str], Items]
-"""By split and language."""
 
 
 def scored_split(phase: Phase | None) -> str:
@@ -28,10 +25,12 @@ def has_public_ratings(task: Task, phase: Phase | None, split: str) -> bool:
     return split in PUBLIC_SPLITS
 
 
-def visible_parts(task: Task, phase: Phase | None, pending: Parts, language: str | None = None) -> Parts:
+def visible_parts(
+    task: Task, phase: Phase | None, pending: Parts, language: str | None, awaits_test: bool
+) -> Parts:
     """The phase's own split and the public ones, as far as they can be had. Its own comes last.
 
-    `pending` stands for files that are not written yet.
+    `pending` stands for files that are not written yet. With `awaits_test`, there may be no test items.
     """
     own = scored_split(phase)
     declared = [(name.lower(), code) for name, files in task.splits.items() for code in files]
@@ -40,7 +39,12 @@ def visible_parts(task: Task, phase: Phase | None, pending: Parts, language: str
     def read(key: tuple[str, str]) -> Items:
         return pending[key] if key in pending else Gold(task, key[0])[key[1]]
 
-    parts = obtained(read, [key for key in keys if key[0] == own], own)
+    has_items = any(split == own for split, _ in keys)
+    parts = (
+        obtained(read, [key for key in keys if key[0] == own], own)
+        if has_items or own != TEST or not awaits_test
+        else {}
+    )
     with suppress(MissingError):
         parts |= obtained(read, [key for key in keys if has_public_ratings(task, phase, key[0])], own)
     return dict(sorted(parts.items(), key=lambda entry: (entry[0][0] == own, entry[0])))

@@ -35,12 +35,12 @@ class Refresh:
     released_pool: Items | None
     """None for a split of record format 1 whose pool changed before a copy was kept."""
 
-    def refreshed(self) -> dict[str, Items]:
+    def refreshed(self, warns: bool) -> dict[str, Items]:
         """The new splits. Every item keeps its split and its id, even one that has left the pool."""
         renamed = self._corrected_ids()
         used = {renamed.get(key, key) for items in self.splits.values() for key in source_ids(items)}
-        if unused := [key for key in self._now if key not in used]:
-            log.warning("In the pool, but in no split: %s.", spans(unused))
+        if warns and (unused := [key for key in self._now if key not in used]):
+            log.warning("In the pool, but in no split: %s. --add SPLIT puts them in one.", spans(unused))
         return {name: self._split(name, items, renamed) for name, items in self.splits.items()}
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import Any
 
 import tomlkit
 
-from concretext.errors import InputError, MissingError, UsageError
+from concretext.errors import InputError, MissingError, UsageError, unknown_name
 from concretext.evaluation.validate import GoldFiles
 from concretext.organizer.files import (
     DEV,
@@ -15,6 +15,8 @@ from concretext.organizer.files import (
     RELEASE_RECORD,
     SOURCE_ID,
     TEST,
+    TRAIN,
+    TRIAL,
     declared_split,
     file_name,
     holds,
@@ -24,7 +26,8 @@ from concretext.organizer.files import (
     write_record,
 )
 from concretext.organizer.identity import checked_ratings
-from concretext.organizer.release.draw import USUAL_SHARE, Draw, draw_splits
+from concretext.organizer.release.draw import USUAL_SHARE, Dealer, Draw, Parts
+from concretext.organizer.release.leaks import refuse_translations
 from concretext.organizer.release.refresh import Refresh
 from concretext.progress import log
 from concretext.storage import digest, write_file
@@ -46,14 +49,33 @@ class ReleaseRecord:
     keep: list[str] = field(default_factory=list)
     kits: list[str] = field(default_factory=list)
     """Hashes of the kits that were written. A refresh may replace only these."""
+    splits: dict[str, list[str]] = field(default_factory=dict)
+    """By language, the splits that were drawn or added to. Before format 3, they are those of `draw`."""
+    shows_breakdown: bool = False
+    """Whether kits show every breakdown column of withheld items, as they did before format 3."""
 
     @classmethod
     def read(cls, task: Task) -> "ReleaseRecord":
         fields = read_record(task.folder / RELEASE_RECORD)
         try:
-            return cls(Draw(**fields.pop("draw")), **fields) if fields else cls()
+            if not fields:
+                return cls()
+            draw = Draw(**fields.pop("draw"))
+            defaults = {
+                "splits": dict.fromkeys(fields.get("pools", ()), draw.splits),
+                "shows_breakdown": True,
+            }
+            return cls(draw, **defaults | fields)
         except (KeyError, TypeError):
             raise InputError(f"{task.folder / RELEASE_RECORD} is damaged. Restore it.") from None
+
+    def shown(self, task: Task) -> list[str]:
+        """The columns without a role that participants see of withheld items."""
+        return [*(task.breakdown if self.shows_breakdown else ()), *self.keep]
+
+    @property
+    def awaits_test(self) -> bool:
+        return self.draw is not None and TEST not in self.draw.splits
 
 
 class Splitter:
@@ -66,39 +88,42 @@ class Splitter:
         """By split and language."""
         self._copies: dict[Path, str] = {}
 
-    def plan(self, files: GoldFiles, choices: Mapping[str, Any], keep: Sequence[str], refresh: bool) -> None:
-        """Draw each language of the pool that has no test split, and check the others against the pool."""
-        draw, drawn = self._draw(choices), list(self.record.pools)
-        for language in drawn:
-            if not self._has(TEST, language):
-                raise MissingError(f"The released {language!r} test split is gone. Restore it. {START_AGAIN}")
-        for language, pool in self._pools(files).items():
-            # Only a drawn split has this column. If the record lacks it, its release was interrupted.
-            has_test = language not in drawn and self._has(TEST, language)
-            if has_test and Gold(self.task, TEST)[language].table.column(SOURCE_ID) is None:
-                continue
-            if not listed(files) and (refresh or language not in drawn):
-                refuse_stale_pool(self.task, language, Path(pool.table.name))
+    def plan(
+        self, files: GoldFiles, choices: Mapping[str, Any], refresh: bool, add: str | None = None
+    ) -> None:
+        """Draw each language of the pool that has no splits, and check the others against the pool."""
+        record, draw = self.record, self._draw(choices)
+        for language, splits in record.splits.items():
+            for split in (split for split in splits if not self._has(split, language)):
+                raise MissingError(
+                    f"The released {language!r} {split} split is gone. Restore it. {START_AGAIN}"
+                )
+        pools = [pool for pool in self._pools(files).values() if not self._came_with_splits(pool.language)]
+        old = [pool for pool in pools if pool.language in record.pools]
+        new = [pool for pool in pools if pool.language not in record.pools]
+        for pool in pools:
+            if not listed(files) and (refresh or add or pool in new):
+                refuse_stale_pool(self.task, pool.language, Path(pool.table.name))
             pool.check_ids()
             checked_ratings(pool)
-            if language not in drawn:
-                self._add_new(draw_splits(pool, draw, keep))
-            elif refresh:
-                self._refresh(pool, draw)
-            elif self.record.pools[language] != _state(pool):
-                raise InputError(
-                    f"{pool.table.name} has changed since the split was drawn. `concretext task release "
-                    f"--refresh` takes its new cells, and keeps each item's split and id. {START_AGAIN}"
-                )
-            self.record.draw, self.record.pools[language] = draw, _state(pool)
-            self._copies[_copy_path(self.task, POOL, language)] = table_text(pool.table)
-        if not self.record.draw and not (declared_split(self.task, TEST) or self.task.phases):
+        for pool in old:
+            self._update(pool, refresh, add)
+        if add:
+            self._add(old, draw, add.lower())
+        if new and not draw.together:
+            refuse_translations(new, old)
+        if new:
+            self._take(Dealer(draw, record.shown(self.task), self._placed()).deal(new))
+        for pool in pools:
+            record.draw, record.pools[pool.language] = draw, _state(pool)
+            self._copies[_copy_path(self.task, POOL, pool.language)] = table_text(pool.table)
+        if not record.draw and not (declared_split(self.task, TEST) or self.task.phases):
             raise MissingError(
                 "The task has no test split and no [splits.pool]. Name rated items with --gold."
             )
-        if not self.record.draw and (listed(files) or choices.keys() - {"seed"}):
+        if not record.draw and (listed(files) or choices.keys() - {"seed"}):
             raise UsageError(
-                "The task has its test split already. Leave out --gold, --trial, --dev and --by."
+                "The task has its test split already. Leave out --gold and the options of the draw."
             )
 
     def save(self) -> None:
@@ -114,13 +139,49 @@ class Splitter:
     def _draw(self, choices: Mapping[str, Any]) -> Draw:
         if (earlier := self.record.draw) is None:
             needs_dev = any(phase.split == DEV for phase in self.task.phases) and not self._declared(DEV)
-            return Draw(**{"dev": USUAL_SHARE if needs_dev else 0, **choices})
-        if Draw(**{**asdict(earlier), **choices}) != earlier:
-            options = " ".join(
-                f"--{key} {value}" for key, value in asdict(earlier).items() if value or key != DEV
-            )
+            shares = {DEV: USUAL_SHARE if needs_dev else 0, TRAIN: 0, **choices}
+            room = round(1 - shares[DEV] - shares[TRAIN], 9)
+            return Draw(**{TRIAL: min(USUAL_SHARE, max(room, 0)), **shares})
+        # A language that comes later may be the first that needs --together.
+        settled = asdict(earlier) | {"together": earlier.together or choices.get("together", "")}
+        if Draw(**{**settled, **choices}) != Draw(**settled):
+            given = {key: value for key, value in asdict(earlier).items() if value or key in (TRIAL, "seed")}
+            options = " ".join(f"--{key} {value}" for key, value in given.items())
             raise UsageError(f"The split was drawn with {options}, and it stands. {START_AGAIN}")
-        return earlier
+        return Draw(**settled)
+
+    def _came_with_splits(self, language: str) -> bool:
+        """Only a drawn split has a SOURCE_ID. If the record lacks it, its release was interrupted."""
+        has_test = language not in self.record.pools and self._has(TEST, language)
+        return has_test and Gold(self.task, TEST)[language].table.column(SOURCE_ID) is None
+
+    def _placed(self) -> Parts:
+        keys = [(split, language) for language, splits in self.record.splits.items() for split in splits]
+        return {key: self.pending.get(key) or Gold(self.task, key[0])[key[1]] for key in keys}
+
+    def _update(self, pool: Items, refresh: bool, add: str | None) -> None:
+        """Carry a changed pool into its splits. Without `refresh` it may only have gained items to `add`."""
+        has_changed = self.record.pools[pool.language] != _state(pool)
+        if refresh or (add and has_changed):
+            self._refresh(pool, warns=not add)
+            has_changed = any(language == pool.language for _, language in self.pending)
+        if has_changed and not refresh:
+            raise InputError(
+                f"{pool.table.name} has changed since the split was drawn. `concretext task release "
+                "--refresh` takes its new cells, and keeps each item's split and id. `--add SPLIT` puts its "
+                f"new items into that split. {START_AGAIN}"
+            )
+
+    def _add(self, pools: Sequence[Items], draw: Draw, split: str) -> None:
+        if not pools:
+            raise UsageError("No split has been drawn from this pool yet. Leave out --add.")
+        choices = list(dict.fromkeys([TRAIN, TRIAL, DEV, TEST, *(phase.split for phase in self.task.phases)]))
+        if split not in choices:
+            raise unknown_name("split", split, choices)
+        added = Dealer(draw, self.record.shown(self.task), self._placed()).deal(pools, into=split)
+        if not added:
+            log.warning("No item was added to the %s split.", split)
+        self._take(added)
 
     def _pools(self, files: GoldFiles) -> dict[str, Items]:
         scored = {TEST, *(phase.split for phase in self.task.phases)}
@@ -132,21 +193,22 @@ class Splitter:
             return {}
         return {items.language: items for items in Gold(self.task, name or POOL, files).available()}
 
-    def _add_new(self, splits: Mapping[str, Items]) -> None:
-        for split, items in splits.items():
-            path = self._path(split, items.language)
-            if path.exists() and not holds(path, table_text(items.table)):
+    def _take(self, parts: Parts) -> None:
+        for (split, language), items in parts.items():
+            own, path = self.record.splits.get(language, []), self._path(split, language)
+            if split not in own and path.exists() and not holds(path, table_text(items.table)):
                 remedy = "declare it under [splits.test]" if split == TEST else f"pass --{split} 0 to keep it"
                 raise UsageError(f"{path} is already there. Move it away, or {remedy}.")
-            self.pending[split, items.language] = items
+            self.record.splits[language] = list(dict.fromkeys([*own, split]))
+            self.pending[split, language] = items
 
-    def _refresh(self, pool: Items, draw: Draw) -> None:
+    def _refresh(self, pool: Items, warns: bool) -> None:
         language = pool.language
-        old = {split: Gold(self.task, split)[language] for split in draw.splits}
+        old = {split: Gold(self.task, split)[language] for split in self.record.splits[language]}
         copy = _copy_path(self.task, POOL, language)
         versions = [pool, *([read_split_file(self.task, language, SplitFile(copy))] if copy.exists() else [])]
         released = next((one for one in versions if _state(one) == self.record.pools[language]), None)
-        for split, items in Refresh(old, pool, released).refreshed().items():
+        for split, items in Refresh(old, pool, released).refreshed(warns).items():
             if table_text(items.table) == table_text(old[split].table):
                 continue
             self.pending[split, language] = items

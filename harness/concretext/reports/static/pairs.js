@@ -5,7 +5,7 @@ for (const form of document.querySelectorAll("form.pair")) {
   const { first, second, verdict } = form.elements;
   const answer = async () => {
     report ??= unpacked(document.querySelector('[data-file$=".json"]')).json();
-    const p = (await report).p_values[form.dataset.language][first.selectedIndex][second.selectedIndex];
+    const p = (await report).p_values[form.dataset.contest][first.selectedIndex][second.selectedIndex];
     const better = first.options[Math.min(first.selectedIndex, second.selectedIndex)].value;
     if (p === null) {
       verdict.value = "Not tested: too few resamples have a value.";

@@ -55,6 +55,16 @@ function sort(header, order) {
   header.setAttribute("aria-sort", order);
 }
 
+// A header stays in view while its table does. CSS cannot do that for a table that also scrolls sideways.
+function holdHeaders() {
+  const top = toolbar?.getBoundingClientRect().bottom ?? 0;
+  for (const table of document.querySelectorAll("table[data-sort]")) {
+    const box = table.getBoundingClientRect();
+    const shift = Math.min(top - box.top, box.height - 2 * table.tHead.offsetHeight);
+    table.tHead.style.transform = shift > 0 ? `translateY(${shift}px)` : "";
+  }
+}
+
 // A header's data-first is the order of its first click.
 for (const header of document.querySelectorAll("th[data-first]")) {
   header.addEventListener("click", () => {
@@ -65,4 +75,5 @@ for (const header of document.querySelectorAll("th[data-first]")) {
 }
 toolbar?.addEventListener("change", ({ target }) => change(target.name, label(target.selectedOptions?.[0] ?? target)));
 addEventListener("hashchange", show);
+addEventListener("scroll", holdHeaders, { passive: true });
 show();

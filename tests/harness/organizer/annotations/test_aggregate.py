@@ -114,7 +114,7 @@ def test_thin_unrated_unlisted_and_repeated_items_are_flagged(edition):
 
 
 def test_items_may_be_described_by_the_ratings_alone():
-    gold, report = aggregate_text("TEXT,M,N,SD\na cat,7,6,5\nan idea,1,,2\n", rating_columns="*")
+    gold, report = aggregate_text("TEXT,M,N,O\na cat,7,6,5\nan idea,1,,2\n", rating_columns="*")
     assert gold[["TEXT", "MEAN", "N"]].to_numpy().tolist() == [["a cat", 6, 3], ["an idea", 1.5, 2]]
     assert report.results[0]["reliability"] is None
 
@@ -149,7 +149,7 @@ def test_bad_ratings_are_refused_with_their_cause(text, message):
     [
         ("rater,age,i1\na,34,4\n", "'34' is not a rating from 1 to 7. It is in the column age"),
         ("item,a,b\n1,4,\uff15\uff0e\uff15\n", "line 2: .* is not a rating"),
-        ("item,a,b\n1,4,5\nAverage,4,5\n", "looks like a summary"),
+        ("item,a,b\n1,4,5\nAverage,4,5\n", "named like a summary"),
         ("item,a,a\n1,4,5\n", "several columns are named a"),
         ("rater,item,a,b\nx,1,4,5\n", "both a rater and an item column"),
         ("a,b\n4,5\n", "neither a rater nor an item column"),

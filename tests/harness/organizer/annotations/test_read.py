@@ -148,7 +148,7 @@ def test_choices_are_remembered_and_every_row_is_accounted_for(table, cli):
         ({"rating_columns": "x*"}, r"no column 'x\*' for --rating-columns"),
         ({"rating": "r", "rating_columns": "r"}, "Pass --rating if"),
         ({"rating": "r", "where": "round"}, "COLUMN=VALUE"),
-        ({"rating": "r", "where": "round=9"}, "no 'all' rating. Rows left out: 5 --where round=9"),
+        ({"rating": "r", "where": "round=9"}, "no row has that value. The column has: '1', '2', '3'"),
         ({"rating": "r", "raw_scale": (100, 0)}, "lowest rating, then the highest"),
         ({"rating": "r"}, "'0' is not a rating from 1 to 7.* --raw-scale"),
     ],

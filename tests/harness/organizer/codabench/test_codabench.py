@@ -13,8 +13,8 @@ import yaml
 
 import concretext
 from concretext.errors import MissingError, UsageError
+from concretext.evaluation.withholding import with_live_metrics
 from concretext.organizer.codabench import scorer
-from concretext.organizer.codabench.columns import with_live_metrics
 from concretext.progress import log
 from concretext.tasks.loading import load_task
 
@@ -165,7 +165,7 @@ def test_export_says_how_to_get_the_libraries_and_replaces_only_a_bundle(toy, tm
         concretext.export_task(toy.task, tmp_path / "bundle.zip", wheels=tmp_path)
     assert not (tmp_path / "bundle.zip").exists()
     concretext.pack(toy.run("run_IT.tsv", toy.scores()), tmp_path / "team.zip", task=toy.task)
-    with pytest.raises(UsageError, match="already there"):
+    with pytest.raises(UsageError, match="is not replaced"):
         concretext.export_task(toy.task, tmp_path / "team.zip")
 
 

@@ -128,11 +128,11 @@ def test_a_stored_edition_gives_the_same_gold_and_the_same_kit(stored):
     refresh()
     for path in [*STORED.glob("edition/gold/*.tsv"), *STORED.glob("kit/*.tsv")]:
         assert Path(path.parent.name, path.name).read_bytes() == path.read_bytes()
-    assert json.loads(Path("gold/release.json").read_text())["format"] == 2
+    assert json.loads(Path("gold/release.json").read_text())["format"] == 3
 
     shutil.rmtree("gold")
     concretext.aggregate(task=".", exclude="made-up-12", resamples=0)
-    concretext.release(".", "drawn-again")
+    concretext.release(".", "drawn-again", keep="GENRE")
     assert Path("drawn-again/test_ES.tsv").read_bytes() == (STORED / "kit/test_ES.tsv").read_bytes()
 
 
@@ -157,7 +157,7 @@ def test_a_stored_edition_whose_pool_has_already_changed_loses_nothing(stored):
 
 
 def test_a_record_from_a_newer_version_is_refused(stored):
-    edit("gold/release.json", '"format": 1', '"format": 3')
+    edit("gold/release.json", '"format": 1', '"format": 4')
     with pytest.raises(InputError, match="newer version"):
         concretext.release(".", "kit")
 

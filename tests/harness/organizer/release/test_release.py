@@ -37,7 +37,7 @@ def test_the_kit_is_the_same_whatever_the_test_ratings_and_the_raw_order_and_ids
     concretext.release(other, "other-kit")
 
     assert contents("kit") == contents("other-kit")
-    assert list(read("kit/test_ES.tsv")) == ["ID", "TARGET", "INDEX", "TEXT", "GENRE"]
+    assert list(read("kit/test_ES.tsv")) == ["ID", "TARGET", "INDEX", "TEXT"]
 
 
 def test_the_kit_names_no_team_and_repeats_no_comment(edition):
@@ -149,7 +149,7 @@ def test_items_with_no_target_or_text_show_the_columns_that_are_asked_for(editio
         concretext.release(edition.task, "kit", keep="SOURCE_ID")
     concretext.release(edition.task, "kit", keep="PICTURE")
     concretext.release(edition.task, "kit")
-    assert list(read("kit/test_ES.tsv")) == ["ID", "GENRE", "PICTURE"]
+    assert list(read("kit/test_ES.tsv")) == ["ID", "PICTURE"]
     assert concretext.validate("kit/example_run_ES.tsv", task="kit")
 
 
