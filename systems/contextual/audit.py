@@ -1,6 +1,5 @@
 """`concretext reproduce contextual-data`: the data card's figures, and the check against gold."""
 
-from collections import Counter
 from itertools import compress
 from pathlib import Path
 
@@ -11,24 +10,33 @@ from concretext.reports import Cell, Report, Section, TableReport
 from concretext.tables.reading import read_table
 from concretext.toolkit.known_gold import gold_sentences
 
-from .training.every_word import OUT_OF_CONTEXT, Item, every_word_items
-from .training.examples import LANGUAGES
+from .training.every_word import OUT_OF_CONTEXT, marked_items
+from .training.examples import LANGUAGES, Example
 from .training.labelled import DATA, FIRST_LANGUAGES, labelled_items
 from .training.overlap import overlapping
+from .training.published_text import labelled_sentences
 
 RATINGS = ("MEAN", "SECOND")
 
 
 def audit(folder: Path, *, resamples: int, seed: int) -> Report:
-    first, second = labelled_items(), every_word_items()
+    first = labelled_items()
     first_sizes: list[list[Cell]] = []
     second_sizes: list[list[Cell]] = []
+    third_sizes: list[list[Cell]] = []
     for language in LANGUAGES:
-        rows = first[first["language"] == language]
-        items = [item for item in second if item.example.language == language]
-        sentences = [item.example.text for item in items if item.is_sentence]
-        gold = _checked_gold([*rows["text"], *sentences], language)
-        second_sizes.append([language, len(sentences), *_labels_by_kind(items), gold])
+        rows, items = first[first["language"] == language], marked_items("every_word", [language])
+        sentences = [item.example for item in items if item.is_sentence]
+        published = list(labelled_sentences("published", language).values())
+        documents = [item.example for item in marked_items("documents", [language])]
+        gold = _checked_gold(
+            [*rows["text"], *(one.text for one in sentences + published + documents)], language
+        )
+        alone = ([item.example for item in items if item.kind == kind] for kind in OUT_OF_CONTEXT)
+        second_sizes.append([language, len(sentences), _ratings(sentences), *map(_ratings, alone)])
+        third_sizes.append(
+            [language, len(published), _ratings(published), len(documents), _ratings(documents), gold]
+        )
         if len(rows):
             ratings = rows["rating"]
             first_sizes.append([language, len(rows), rows["target"].nunique(), ratings.mean(), ratings.std()])
@@ -49,10 +57,22 @@ def audit(folder: Path, *, resamples: int, seed: int) -> Report:
                     "Words",
                     "Expressions",
                     "Cued",
-                    "Gold sentences",
+                    "In compound families",
                 ],
                 second_sizes,
-                "No sentence of either set repeats or nearly repeats any of these gold sentences.",
+            ),
+            Section(
+                "Third set",
+                [
+                    "Language",
+                    "Published sentences",
+                    "Their ratings",
+                    "Lines of documents",
+                    "Ratings in them",
+                    "Gold sentences",
+                ],
+                third_sizes,
+                "No sentence of any set repeats or nearly repeats any of these gold sentences.",
             ),
         ]
     )
@@ -69,14 +89,8 @@ def _checked_gold(sentences: list[str], language: str) -> int:
     return len(gold)
 
 
-def _labels_by_kind(items: list[Item]) -> list[int]:
-    counts = Counter(
-        "sentence" if item.is_sentence else item.kind
-        for item in items
-        for label in item.example.labels
-        if label.rating_weight
-    )
-    return [counts[kind] for kind in ("sentence", *OUT_OF_CONTEXT)]
+def _ratings(examples: list[Example]) -> int:
+    return sum(bool(label.rating_weight) for example in examples for label in example.labels)
 
 
 def _agreement(language: str) -> list[Cell]:

@@ -1,4 +1,4 @@
-"""Minimal pairs that show whether a rater reads the word or the topic of its sentence."""
+"""Minimal pairs that show whether a rater reads the word, or something else in its sentence."""
 
 import tomllib
 from collections.abc import Callable, Sequence
@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from concretext.tables.reading import read_table
 from concretext.tables.sources import read_text
 from concretext.toolkit.words import Span
 
 from .training.labelled import DATA
+
+COLUMNS = ("KIND", "LANGUAGE", "FIRST", "SECOND")
 
 Scorer = Callable[[Sequence[str], Sequence[Span], str], NDArray[np.float64]]
 """From texts, a span in each, and their language to a score for each."""
@@ -22,6 +25,14 @@ class Pair(NamedTuple):
     language: str
     first: str
     second: str
+
+
+def suite() -> dict[str, list[Pair]]:
+    """The pairs of each kind. The word's sense is the same on both sides, so its scores should be equal."""
+    table, kinds = read_table(DATA / "pairs.tsv", COLUMNS), dict[str, list[Pair]]()
+    for kind, *pair in zip(*map(table.require, COLUMNS), strict=True):
+        kinds.setdefault(kind, []).append(Pair(*pair))
+    return kinds
 
 
 def topic_pairs() -> list[Pair]:

@@ -1,6 +1,5 @@
 """`concretext reproduce contextual`: the shipped weights, from the training sets."""
 
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -16,17 +15,16 @@ from concretext.toolkit.words import target_spans
 from .engine import LARGE_FILE, SMALL_FILE, load_rater
 from .model.rater import SCORE
 from .model.weights import Weights
+from .training.augmenting import thinned
 from .training.building import trained
 from .training.curriculum import TrainingSet
 from .training.labelled import FIRST_LANGUAGES, rated_items
-from .training.recipes import CORPUS_SENTENCES, LARGE, SMALL
-from .training.teaching import corpus_examples, taught
+from .training.recipes import FUNCTION_WORD_SHARE, LARGE, SMALL
 
 
 def rebuild(folder: Path, *, resamples: int, seed: int) -> Report:
     trial, labelled = trial_sets(), TrainingSet.read()
-    large = large_weights(labelled, seed)
-    small = small_weights(with_teacher(labelled, large, seed), seed)
+    large, small = large_weights(labelled, seed), small_weights(labelled, seed)
     rows: list[list[Cell]] = []
     for name, weights in {LARGE_FILE: large, SMALL_FILE: small}.items():
         shift = _shortfall(name, weights, trial)
@@ -48,23 +46,15 @@ def trial_sets() -> dict[str, pd.DataFrame]:
 
 def large_weights(labelled: TrainingSet, seed: int) -> Weights:
     """Encoding a text costs far more than learning from it, so every epoch has the same contexts."""
-    return trained(LARGE, [labelled.varied(Random(seed))] * LARGE.schedule.epochs, seed)
-
-
-def with_teacher(labelled: TrainingSet, teacher: Weights, seed: int) -> TrainingSet:
-    """The labelled set, with the teacher's labels for its unrated words and for text from corpora."""
-    extra = [
-        example
-        for language, count in CORPUS_SENTENCES.items()
-        for example in corpus_examples(language, count, Random(seed))
-    ]
-    sentences = taught(teacher, labelled.one_word + extra, labelled.varied(Random(seed)))
-    return replace(labelled, one_word=[], every_word=labelled.every_word + sentences)
-
-
-def small_weights(examples: TrainingSet, seed: int) -> Weights:
     random = Random(seed)
-    return trained(SMALL, [examples.varied(random) for _ in range(SMALL.schedule.epochs)], seed)
+    examples = labelled.varied(random)
+    epochs = [thinned(examples, FUNCTION_WORD_SHARE, random) for _ in range(LARGE.schedule.epochs)]
+    return trained(LARGE, epochs, seed)
+
+
+def small_weights(labelled: TrainingSet, seed: int) -> Weights:
+    random = Random(seed)
+    return trained(SMALL, [labelled.varied(random) for _ in range(SMALL.schedule.epochs)], seed)
 
 
 def _shortfall(name: str, weights: Weights, trial: dict[str, pd.DataFrame]) -> float:

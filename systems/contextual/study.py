@@ -1,75 +1,66 @@
-"""`concretext reproduce contextual-study`: what the second training set and the new contexts each bring."""
+"""`concretext reproduce contextual-study`: the measurements by which the raters' settings are chosen."""
 
-import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.stats import spearmanr
 
 from concretext.reports import Cell, Report, Section, TableReport
 from concretext.toolkit.words import Span
 
-from .model.int8 import Int8Rater
-from .model.rater import SCORE, Rater
-from .probes import differences, sense_pairs, topic_pairs
+from .engine import SCALE, Engine, Floats, blended
+from .model.rater import SCORE
+from .probes import Scorer, differences, sense_pairs, suite, topic_pairs
 from .rebuild import trial_sets
-from .training.building import trained
-from .training.curriculum import TrainingSet
 from .training.examples import Example
 from .training.labelled import examples_of
-from .training.recipes import SMALL
+from .training.published_text import labelled_sentences
 
-HELD_OUT_PARTS = 20
-COLUMNS = ["Held-out sentences", "Held-out words", "Trial EN", "Trial IT", "Topic shift", "Sense gap"]
+SMALL_SHARES = {"contextual": None, "contextual-fast": 1.0, "Large alone": 0.0, "Half of each": 0.5}
+NOTE = (
+    "The choosing labels are a model's, on treebank sentences; people rated the trial sets. "
+    "\"Within forms\" is Pearson's r after each lower-cased form's mean is taken out. Shifts are mean "
+    "absolute differences between the two sides of minimal pairs, in points."
+)
 
 
-def study(folder: Path, *, resamples: int, seed: int, epochs: int = 1) -> Report:
-    whole = TrainingSet.read()
-    held_out = [list(filter(_is_held_out, part)) for part in (whole.every_word, whole.words)]
-    rest = TrainingSet(*([one for one in part if not _is_held_out(one)] for part in vars(whole).values()))
-    random = Random(seed)
-    variants: dict[str, Callable[[], list[Example]]] = {
-        "First set": lambda: rest.one_word,
-        "Both sets": lambda: [example for part in vars(rest).values() for example in part],
-        "Both sets, joined and shuffled": lambda: rest.varied(random),
-    }
-    recipe, trial = replace(SMALL, schedule=replace(SMALL.schedule, epochs=epochs)), trial_sets()
-    rows: list[list[Cell]] = []
-    for name, examples in variants.items():
-        rater = Int8Rater(trained(recipe, [examples() for _ in range(epochs)], seed))
-        rows.append([name, *measures(rater, held_out, trial)])
-    note = (
-        f"The small rater after {epochs} epoch(s), with no teacher. The first four figures are Spearman "
-        "correlations. Held-out items are model-labelled; people rated the trial sets."
+def study(folder: Path, *, resamples: int, seed: int, weights: str = "latest") -> Report:
+    @cache
+    def outputs(small_share: float, texts: tuple[str, ...], spans: tuple[Span, ...], language: str) -> Floats:
+        return Engine(small_share, weights).read(texts, spans, language)
+
+    def score(share: float | None, texts: Sequence[str], spans: Sequence[Span], language: str) -> Floats:
+        large, small = (outputs(own, tuple(texts), tuple(spans), language) for own in (0, 1))
+        return blended(large, small, share, texts, spans)[:, SCORE].clip(*SCALE)
+
+    columns = [measures(partial(score, share)) for share in SMALL_SHARES.values()]
+    rows: list[list[Cell]] = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    return TableReport([Section("The contextual raters", ["Measure", *SMALL_SHARES], rows, NOTE)])
+
+
+def measures(score: Scorer) -> dict[str, float]:
+    found = {}
+    for language, trial in trial_sets().items():
+        code = language.upper()
+        labels = _scored(score, list(labelled_sentences("choosing", language).values()))
+        within = labels - labels.groupby("form").transform("mean")
+        found[f"Choosing labels {code}, Spearman"] = labels.corr("spearman").to_numpy()[0, 1]
+        found[f"Choosing labels {code}, within forms"] = within.corr().to_numpy()[0, 1]
+        found[f"Trial set {code}, Spearman"] = (
+            _scored(score, examples_of(trial)).corr("spearman").to_numpy()[0, 1]
+        )
+    for name, pairs in {**suite(), "topic, in frames": topic_pairs()}.items():
+        found[f"Shift: {name}"] = np.abs(differences(score, pairs)).mean()
+    return found | {"Gap between senses": differences(score, sense_pairs()).mean()}
+
+
+def _scored(score: Scorer, examples: Sequence[Example]) -> pd.DataFrame:
+    """Each label's rating and score, under its lower-cased form."""
+    texts, labels = zip(*((one.text, label) for one in examples for label in one.labels), strict=True)
+    forms = [text[label.start : label.end].lower() for text, label in zip(texts, labels, strict=True)]
+    scores = score(texts, [label[:2] for label in labels], examples[0].language)
+    return pd.DataFrame(
+        {"rating": [one.rating for one in labels], "score": scores}, pd.Index(forms, name="form")
     )
-    return TableReport([Section("Ablation", ["Trained on", *COLUMNS], rows, note)])
-
-
-def measures(rater: Rater, held_out: Sequence[list[Example]], trial: dict[str, pd.DataFrame]) -> list[float]:
-    def score(texts: Sequence[str], spans: Sequence[Span], language: str) -> NDArray[np.float64]:
-        return rater.read(texts, spans, language)[:, SCORE]
-
-    def agreement(examples: list[Example]) -> float:
-        ratings: list[float] = []
-        scores: list[float] = []
-        for language in sorted({example.language for example in examples}):
-            own = [example for example in examples if example.language == language]
-            rated = [(one.text, label) for one in own for label in one.labels if label.rating_weight]
-            ratings += [label.rating for _, label in rated]
-            scores += list(score([text for text, _ in rated], [label[:2] for _, label in rated], language))
-        return float(spearmanr(ratings, scores).statistic)
-
-    return [
-        *map(agreement, [*held_out, *map(examples_of, trial.values())]),
-        float(np.abs(differences(score, topic_pairs())).mean()),
-        float(differences(score, sense_pairs()).mean()),
-    ]
-
-
-def _is_held_out(example: Example) -> bool:
-    return zlib.crc32(example.text.encode()) % HELD_OUT_PARTS == 0

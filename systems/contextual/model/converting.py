@@ -15,7 +15,7 @@ from safetensors import safe_open
 from concretext.errors import InputError
 from concretext.progress import working
 from concretext.storage import write_file
-from concretext.toolkit.caches import checked_build
+from concretext.toolkit.caches import cached_build
 from concretext.toolkit.hub import CONFIG, TOKENIZER, WEIGHTS, model_folder, model_revision
 
 from .weights import REMEDY, Weights
@@ -38,7 +38,7 @@ with _torch_hidden():
     import ctranslate2 as ctranslate2
     from ctranslate2 import specs
 
-CONVERSION = 1
+CONVERSION = 2
 """Raise this when a change here gives different files."""
 LINEAR_LAYERS = (
     "attention.self.query",
@@ -50,6 +50,8 @@ LINEAR_LAYERS = (
 )
 """In the order of their adapters."""
 EMBEDDING_ROWS_AT_ONCE = 8192
+LARGEST_WEIGHT = 63
+"""Without VNNI, processors add pairs of 8-bit products in 16 bits. Larger weights would overflow there."""
 
 
 def converted(weights: Weights) -> Path:
@@ -57,7 +59,7 @@ def converted(weights: Weights) -> Path:
     encoder = weights.design.encoder
     version = model_revision(encoder) or _files_version(model_folder(encoder))
     inputs = [CONVERSION, ctranslate2.__version__, weights.digest, version]
-    return checked_build("contextual-int8", inputs, lambda folder: _convert(weights, folder))
+    return cached_build("contextual-int8", inputs, lambda folder: _convert(weights, folder))
 
 
 def _files_version(folder: Path) -> list[int]:
@@ -122,7 +124,7 @@ def _set_layer(layer: Any, number: int, file: Path, weights: Weights) -> None:
     matrices[:3], biases[:3] = [np.concatenate(matrices[:3])], [np.concatenate(biases[:3])]
     linears = [*layer.self_attention.linear, layer.ffn.linear_0, layer.ffn.linear_1]
     for linear, matrix, bias in zip(linears, matrices, biases, strict=True):
-        linear.weight, linear.weight_scale = _quantized(matrix)
+        linear.weight, linear.weight_scale = _quantized(matrix, LARGEST_WEIGHT)
         linear.bias = bias
     _set_norm(layer.self_attention.layer_norm, file, f"{prefix}.attention.output.LayerNorm")
     _set_norm(layer.ffn.layer_norm, file, f"{prefix}.output.LayerNorm")
@@ -137,8 +139,8 @@ def _stored(file: Path, name: str, rows: slice = slice(None)) -> NDArray[np.floa
         return np.array(stored.get_slice(name)[rows], np.float32)
 
 
-def _quantized(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantized(matrix: NDArray[np.float32], limit: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """The matrix in int8, and the factor by which each row was multiplied."""
     largest = np.abs(matrix).max(axis=1)
-    factors = (127 / np.where(largest > 0, largest, 127)).astype(np.float32)
+    factors = (limit / np.where(largest > 0, largest, limit)).astype(np.float32)
     return np.rint(matrix * factors[:, None]).astype(np.int8), factors

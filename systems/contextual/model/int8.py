@@ -13,7 +13,7 @@ from concretext.toolkit.hub import TOKENIZER
 from concretext.toolkit.passages import Passage, batches
 
 from .converting import converted, ctranslate2
-from .rater import Rater, Reading
+from .rater import LEAST_WEIGHT, Rater, Reading, logistic
 from .weights import Weights
 
 BATCH_PIECES = 512
@@ -31,16 +31,16 @@ class Int8Rater(Rater):
     def __init__(self, weights: Weights) -> None:
         folder = converted(weights)
         self.design = weights.design
-        self.head, self.bias = weights.tensor("head").T, weights.tensor("bias")
-        self.width = len(self.head)
+        self.pooling_and_head = np.vstack([weights.tensor("pooling"), weights.tensor("head")])
+        self.bias, self.width = weights.tensor("bias"), self.pooling_and_head.shape[1]
         self.workers = min(os.cpu_count() or 1, MAX_WORKERS)
         self.encoder = ctranslate2.Encoder(
             str(folder), compute_type="int8", inter_threads=self.workers, intra_threads=1
         )
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
 
-    def readings(self, found: Sequence[Passage], language: str, vectors: bool) -> Iterator[Reading]:
-        read = partial(self._reading, language_row=self.design.language_row(language), vectors=vectors)
+    def readings(self, found: Sequence[Passage], language_row: int, vectors: bool) -> Iterator[Reading]:
+        read = partial(self._reading, language_row=language_row, vectors=vectors)
         # One thread more than CTranslate2 has, so that it never waits while Python averages a batch.
         with ThreadPoolExecutor(self.workers + 1) as threads:
             yield from threads.map(read, batches(found, BATCH_PIECES))
@@ -50,14 +50,17 @@ class Int8Rater(Rater):
         token_types = [[language_row] * len(row) for row in pieces]
         output = self.encoder.forward_batch(pieces, token_type_ids=token_types)
         states = np.asarray(output.last_hidden_state)
-        values = np.einsum("npw,ow->npo", states, self.head.T)  # unlike `@`, this starts no threads
+        values = np.einsum("npw,ow->npo", states, self.pooling_and_head)  # unlike `@`, it starts no threads
+        weights = LEAST_WEIGHT + logistic(values[..., :1])
+        values[..., 0] = 1
         if vectors:
             values = np.concatenate([values, states], axis=-1)
         sums = np.zeros((len(batch), values.shape[1] + 1, values.shape[2]))
-        np.cumsum(values, axis=1, dtype=np.float64, out=sums[:, 1:])
+        np.cumsum(weights * values, axis=1, dtype=np.float64, out=sums[:, 1:])
         rows = np.repeat(np.arange(len(batch)), [len(passage.targets) for passage in batch])
         numbers = chain.from_iterable(target for passage in batch for target in passage.targets)
         items, starts, ends = np.fromiter(numbers, np.intp).reshape(-1, 3).T
-        means = (sums[rows, ends] - sums[rows, starts]) / (ends - starts)[:, None]
+        totals = sums[rows, ends] - sums[rows, starts]
+        means = totals[:, 1:] / totals[:, :1]
         means[:, : len(self.bias)] += self.bias
         return Reading(items, means.astype(np.float32))

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from concretext.toolkit.encoders import Encoder
+from concretext.toolkit.encoders import Encoder, pool_targets
 from concretext.toolkit.passages import Passage, batches
 from concretext.toolkit.pretrained import device, torch
 
-from .rater import OUTPUTS, Rater, Reading
+from .rater import LEAST_WEIGHT, OUTPUTS, Rater, Reading
 from .weights import Design, Weights
 
 MIDDLE_OF_SCALE = 4.0
@@ -38,7 +38,8 @@ class Network(torch.nn.Module, Rater):
             for part in encoder.model.modules():
                 if isinstance(part, torch.nn.Linear):
                     part.bfloat16()
-        self.languages = torch.nn.Parameter(torch.zeros(1 + len(design.languages), self.width))
+        self.languages = torch.nn.Parameter(torch.zeros(design.language_rows, self.width))
+        self.pooling = torch.nn.Parameter(torch.zeros(self.width))
         self.head = torch.nn.Parameter(torch.zeros(OUTPUTS, self.width))
         self.bias = torch.nn.Parameter(torch.tensor([MIDDLE_OF_SCALE, 0.0]))
         self.dropout = torch.nn.Dropout(DROPOUT)
@@ -46,6 +47,12 @@ class Network(torch.nn.Module, Rater):
     @abstractmethod
     def vectors(self, batch: Sequence[Passage], languages: torch.Tensor) -> tuple[list[int], torch.Tensor]:
         """The batch's items, and their targets' vectors. `languages` holds a vector for each passage."""
+
+    def pooled(self, states: torch.Tensor, batch: Sequence[Passage]) -> tuple[list[int], torch.Tensor]:
+        """Each target's pieces in a weighted mean, so that a compound's head can outweigh its modifier."""
+        weights = LEAST_WEIGHT + (states * self.pooling).sum(dim=-1, keepdim=True).sigmoid()
+        items, means = pool_targets([torch.cat([weights, weights * states], dim=-1)], batch)
+        return items, means[:, 0, 1:] / means[:, 0, :1]
 
     def forward(
         self, batch: Sequence[Passage], language_rows: Sequence[int]
@@ -57,9 +64,9 @@ class Network(torch.nn.Module, Rater):
         return items, self.dropout(vectors.float()) @ self.head.T + self.bias, vectors
 
     @torch.inference_mode()
-    def readings(self, found: Sequence[Passage], language: str, vectors: bool) -> Iterator[Reading]:
+    def readings(self, found: Sequence[Passage], language_row: int, vectors: bool) -> Iterator[Reading]:
         for batch in batches(found):
-            items, outputs, states = self(batch, [self.design.language_row(language)] * len(batch))
+            items, outputs, states = self(batch, [language_row] * len(batch))
             yield Reading(items, (torch.cat([outputs, states], dim=1) if vectors else outputs).cpu().numpy())
 
     def weights(self) -> Weights:

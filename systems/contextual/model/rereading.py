@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from concretext.toolkit.encoders import Encoder, pool_targets
+from concretext.toolkit.encoders import Encoder
 from concretext.toolkit.passages import Passage
 from concretext.toolkit.pretrained import torch
-from concretext.toolkit.words import Span
 
 from .network import DROPOUT, Network
 from .rater import Reading
@@ -27,27 +26,22 @@ class RereadingNetwork(Network):
         encoder.model.encoder.layer = layers[:-1]  # only the targets go through the top layer
         self.stored: States = {}
 
-    def passages(self, texts: Sequence[str], spans: Sequence[Span]) -> list[Passage]:
+    def readings(self, found: Sequence[Passage], language_row: int, vectors: bool) -> Iterator[Reading]:
         """No passage gets more targets than it has pieces, which bounds the memory of a batch."""
-        return [
+        bounded = [
             Passage(passage.pieces, passage.targets[first : first + len(passage.pieces)])
-            for passage in super().passages(texts, spans)
+            for passage in found
             for first in range(0, len(passage.targets), len(passage.pieces))
         ]
-
-    def readings(self, found: Sequence[Passage], language: str, vectors: bool) -> Iterator[Reading]:
-        """Passages with stored states go in batches of their own, which need no encoding."""
-        for is_stored in (True, False):
-            some = [passage for passage in found if (tuple(passage.pieces) in self.stored) == is_stored]
-            yield from super().readings(some, language, vectors)
+        return super().readings(bounded, language_row, vectors)
 
     def vectors(self, batch: Sequence[Passage], languages: torch.Tensor) -> tuple[list[int], torch.Tensor]:
         states = self._stored_states(batch) or self.frozen_states(batch)
-        items, targets = pool_targets([states[0].float()], batch)
+        items, targets = self.pooled(states[0].float(), batch)
         counts = [len(passage.targets) for passage in batch]
         lengths = [len(passage.pieces) for passage in batch]
         has_target, has_piece = (_filled(sizes).to(targets.device) for sizes in (counts, lengths))
-        targets = targets[:, 0] + languages[has_target.nonzero()[:, 0]]
+        targets = targets + languages[has_target.nonzero()[:, 0]]
         return items, self.rereader(targets, states, has_target, has_piece)
 
     def frozen_states(self, batch: Sequence[Passage]) -> Sequence[torch.Tensor]:

@@ -14,13 +14,16 @@ ELIDED = (
 SPLIT_OFF = re.compile(
     rf"^(\s+)|(\s+)(?=$|[.,;:!?%)\]]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?:[(\[]|{ELIDED})(\s+)", re.IGNORECASE
 )
+QUOTATION_MARKS = re.compile(r"[\"\u00ab\u00bb\u201e\u2039\u203a]")
+SINGLE_QUOTES = re.compile(r"(?<!\w)['\u201a]([^']+)'(?!\w)")
+LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+SHOUTED = re.compile(r"\b[A-ZÀ-ÖØ-ÞŒ]{3,}\b")
+"""Two capitals are more often an abbreviation, such as US."""
 
 
-def naturally_spaced(
-    texts: Sequence[str], spans: Sequence[Span], lower_capitals: bool = False
-) -> tuple[list[str], list[Span]]:
+def naturally_spaced(texts: Sequence[str], spans: Sequence[Span]) -> tuple[list[str], list[Span]]:
     """Each text as people type it ("do n't stop ." becomes "don't stop."), and where its span moves to."""
-    joined = {text: _joined(_lowered(text) if lower_capitals else text) for text in set(texts)}
+    joined = {text: _joined(text) for text in set(texts)}
     new_texts, new_spans = [], []
     for text, (start, end) in zip(texts, spans, strict=True):
         new_text, removed = joined[text]
@@ -29,15 +32,27 @@ def naturally_spaced(
     return new_texts, new_spans
 
 
+def plain(text: str, language: str) -> str:
+    """The text without marks that change no word's meaning. Spaces replace them, so that no word moves."""
+    text = SINGLE_QUOTES.sub(r" \1 ", QUOTATION_MARKS.sub(" ", text.translate(STRAIGHT_QUOTES)))
+    if not text.isupper():
+        text = SHOUTED.sub(lambda word: word[0].capitalize() if language == "de" else word[0].lower(), text)
+    return text.rstrip(".! ").ljust(len(text))
+
+
+def is_alone(text: str, span: Span) -> bool:
+    """Whether the target is the whole text, apart from punctuation."""
+    return not (LETTER_OR_DIGIT.search(text, 0, span[0]) or LETTER_OR_DIGIT.search(text, span[1]))
+
+
 def as_listed(text: str, language: str) -> str:
-    """A word alone, without the initial capital that spreadsheets add. German nouns keep theirs."""
-    is_capitalised_word = text.isalpha() and text.istitle() and len(text.lower()) == len(text)
-    return text.lower() if is_capitalised_word and language not in ("de", "") else text
+    """Lower case for a text in capitals, which the encoders cut into meaningless pieces.
 
-
-def _lowered(text: str) -> str:
-    """Word lists are often in capitals, which the encoders cut into meaningless pieces."""
-    return text.lower() if text.isupper() and len(text.lower()) == len(text) else text
+    A word alone also loses the initial capital that spreadsheets add. German nouns keep theirs.
+    """
+    is_capitalised_word = text.strip().isalpha() and text.istitle() and language not in ("de", "")
+    keeps_length = len(text.lower()) == len(text)
+    return text.lower() if keeps_length and (is_capitalised_word or text.isupper()) else text
 
 
 def _joined(text: str) -> tuple[str, list[int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from concretext.toolkit.encoders import Encoder, pool_targets
+from concretext.toolkit.encoders import Encoder
 from concretext.toolkit.passages import Passage
 from concretext.toolkit.pretrained import torch
 
@@ -23,5 +23,4 @@ class TunedNetwork(Network):
         model, inputs = self.encoder.model, self.encoder.inputs(batch)
         embedded = model.get_input_embeddings()(inputs["input_ids"]) + languages[:, None]
         states = model(inputs_embeds=embedded, attention_mask=inputs["attention_mask"]).last_hidden_state
-        items, vectors = pool_targets([states], batch)
-        return items, vectors[:, 0]
+        return self.pooled(states, batch)

@@ -14,7 +14,7 @@ from safetensors.numpy import load, save
 
 from concretext.errors import InputError, MissingError
 
-FORMAT = 2
+FORMAT = 3
 REMEDY = "Give a folder written by `concretext reproduce contextual`, or install the package again."
 HEADER_START = 8  # a safetensors file begins with the length of its JSON header
 
@@ -34,15 +34,24 @@ class Design:
     """Each has a learned vector, which tells the French "pain" from the English one."""
     lowers_capitals: bool = False
     """Whether a text that is all in capitals is read in lower case."""
+    reads_plainly: bool = False
+    """Whether it is shown no quotation marks, no final stop, and no word in capitals."""
+    knows_alone: bool = False
+    """Whether each language has a second vector, for a target that is its whole text."""
 
-    def language_row(self, language: str) -> int:
+    @property
+    def language_rows(self) -> int:
+        return (1 + len(self.languages)) * (1 + self.knows_alone)
+
+    def language_row(self, language: str, is_alone: bool) -> int:
         """The row of the language's vector. Row 0 is for text in an unknown language."""
-        return self.languages.index(language) + 1 if language in self.languages else 0
+        row = self.languages.index(language) + 1 if language in self.languages else 0
+        return row + 1 + len(self.languages) if is_alone and self.knows_alone else row
 
 
 @dataclass(frozen=True)
 class Weights:
-    """Adapters, language vectors, and a head with two outputs: the score, and the log odds of a content word.
+    """Adapters, language vectors, a pooling vector that weighs a target's pieces, and a head.
 
     Two instances are equal when their files are.
     """
@@ -69,7 +78,7 @@ class Weights:
                     f"{name} has format {found}, and this version reads up to {FORMAT}. {REMEDY}"
                 )
             design = Design(**settings | {"languages": tuple(settings.get("languages", ()))})
-            return cls(content, design, _from_first_format(tensors) if found == 1 else tensors)
+            return cls(content, design, _upgraded(tensors, found))
         except (SafetensorError, KeyError, TypeError, json.JSONDecodeError):
             raise InputError(f"{name} is damaged, or holds other weights than a rater's. {REMEDY}") from None
 
@@ -86,11 +95,13 @@ class Weights:
         return self.tensors[name].astype(np.float32)
 
 
-def _from_first_format(tensors: Tensors) -> Tensors:
-    """Format 1 has no language vectors, and no output for content words."""
+def _upgraded(tensors: Tensors, found_format: int) -> Tensors:
+    """Format 1 has no language vectors and no output for content words. Before 3, pieces weigh the same."""
     head = tensors["head"]
-    return tensors | {
-        "head": np.stack([head, np.zeros_like(head)]),
-        "bias": np.array([tensors["bias"], np.nan]),
-        "languages": np.zeros((1, len(head))),
-    }
+    if found_format == 1:
+        tensors = tensors | {
+            "head": np.stack([head, np.zeros_like(head)]),
+            "bias": np.array([tensors["bias"], np.nan]),
+            "languages": np.zeros((1, len(head))),
+        }
+    return {"pooling": np.zeros(head.shape[-1])} | tensors

@@ -1,9 +1,9 @@
 """New contexts for labelled words. Each word keeps its label, so a rater learns to ignore the topic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
-from .examples import Example
+from .examples import WORD, Example
 
 CONJUNCTIONS = {
     "en": ("and", "but", "while", "because", "though", "so"),
@@ -15,6 +15,10 @@ CONJUNCTIONS = {
     "pt": ("e", "mas", "enquanto", "porque"),
 }
 LIST_LENGTH = 6
+PHRASE_WORDS = (2, 7)
+
+Compounds = Mapping[tuple[str, str], Sequence[str]]
+"""By language and head, the compounds that name a kind of that head."""
 
 
 def joined(sentences: Sequence[Example], share: float, random: Random) -> list[Example]:
@@ -32,6 +36,51 @@ def shuffled(words: Sequence[Example], share: float, random: Random) -> list[Exa
     """The words, with a share of them shuffled into lists of unrelated words."""
     chosen, result = _drawn(words, share, random)
     return result + [_concatenated(group, ", ") for group in _groups(chosen, LIST_LENGTH)]
+
+
+def cropped(sentences: Sequence[Example], share: float, random: Random) -> list[Example]:
+    """A bare phrase from each of a share of the sentences. Its words keep their labels."""
+    phrases = []
+    for sentence in _drawn(sentences, share, random)[0]:
+        words = list(WORD.finditer(sentence.text))
+        length = random.randint(*PHRASE_WORDS)
+        if length < len(words):
+            first = random.randrange(len(words) - length + 1)
+            start, end = words[first].start(), words[first + length - 1].end()
+            labels = [one.moved(-start) for one in sentence.labels if start <= one.start and one.end <= end]
+            phrases.append(Example(sentence.language, sentence.text[start:end], tuple(labels)))
+    return [phrase for phrase in phrases if any(label.rating_weight for label in phrase.labels)]
+
+
+def compounded(
+    sentences: Sequence[Example], compounds: Compounds, share: Mapping[str, float], random: Random
+) -> list[Example]:
+    """Copies of a share of the sentences that hold a head, with a compound in its place and its label."""
+    copies = []
+    for language, text, labels in sentences:
+        heads = [
+            one for one in labels if one.rating_weight and (language, text[one.start : one.end]) in compounds
+        ]
+        if heads and random.random() < share[language]:
+            head = random.choice(heads)
+            compound = random.choice(compounds[language, text[head.start : head.end]])
+            label = head._replace(end=head.start + len(compound))
+            copies.append(Example(language, text[: head.start] + compound + text[head.end :], (label,)))
+    return copies
+
+
+def thinned(examples: Sequence[Example], share: float, random: Random) -> list[Example]:
+    """The examples with a share of their function words' labels, which count for the others too."""
+    return [
+        example._replace(
+            labels=tuple(
+                label if label.rating_weight else label._replace(content_weight=label.content_weight / share)
+                for label in example.labels
+                if label.rating_weight or random.random() < share
+            )
+        )
+        for example in examples
+    ]
 
 
 def recased(examples: Sequence[Example], share: float, random: Random) -> list[Example]:

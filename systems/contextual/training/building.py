@@ -6,7 +6,8 @@ from functools import cache, partial
 from pathlib import Path
 from random import Random
 
-from concretext.storage import cached_build, write_file
+from concretext.storage import write_file
+from concretext.toolkit.caches import cached_build
 from concretext.toolkit.pretrained import torch
 
 from ..model.network import Network

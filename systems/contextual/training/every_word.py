@@ -1,16 +1,16 @@
-"""The second training set, in which every content word is rated. data/README.md describes its files."""
+"""Text in which every content word is marked with its rating. data/README.md describes the files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from concretext.errors import InputError
 from concretext.tables.sources import read_text
 
-from .examples import LANGUAGES, Example, Label, unlabelled_words
+from .examples import LANGUAGES, Example, Label, with_function_words
 from .labelled import DATA
 
-OUT_OF_CONTEXT = ("word", "expression", "gloss")
+OUT_OF_CONTEXT = ("word", "expression", "gloss", "compound")
 """The kinds of item that are not sentences."""
 MARK = re.compile(r"\[|\]?\|([1-7]\d)(?!\d)")
 LAST_WORD = re.compile(r"(\w+(?:[-'\u2019.&/]\w+)*)\W?$")
@@ -27,8 +27,9 @@ class Item(NamedTuple):
         return self.kind not in OUT_OF_CONTEXT
 
 
-def every_word_items() -> list[Item]:
-    return [item for language in LANGUAGES for item in _items(language)]
+def marked_items(name: str, languages: Sequence[str] = LANGUAGES) -> list[Item]:
+    """The items of `every_word` or `documents`."""
+    return [item for language in languages for item in _items(name, language)]
 
 
 def parse_line(line: str, kind: str, language: str) -> Example:
@@ -51,15 +52,13 @@ def parse_line(line: str, kind: str, language: str) -> Example:
     text += line[position:]
     if "|" in text or opening is not None or not labels:
         raise InputError(f"{line!r} has a missing or malformed rating. Write each as word|10 to word|70.")
-    if is_sentence:
-        content_words = [label for label in labels if label.content_weight]
-        labels += [Label(*span, content_weight=1.0) for span in unlabelled_words(text, content_words)]
-    return Example(language, text, tuple(labels))
+    example = Example(language, text, tuple(labels))
+    return with_function_words(example) if is_sentence else example
 
 
-def _items(language: str) -> Iterator[Item]:
+def _items(name: str, language: str) -> Iterator[Item]:
     kind = ""
-    for line in read_text(DATA / f"every_word_{language.upper()}.txt").splitlines():
+    for line in read_text(DATA / f"{name}_{language.upper()}.txt").splitlines():
         if line.startswith("# "):
             kind = line.split()[1]
         else:

@@ -1,10 +1,7 @@
 """What a rater learns from."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
-
-from concretext.toolkit.words import Span
 
 LANGUAGES = ("en", "it", "es", "fr", "de", "nl", "pt")
 WORD = re.compile(r"\w+(?:-\w+)*")
@@ -31,6 +28,13 @@ class Example(NamedTuple):
     labels: tuple[Label, ...] = ()
 
 
-def unlabelled_words(text: str, labels: Iterable[Label]) -> list[Span]:
-    covered = {at for label in labels for at in range(label.start, label.end)}
-    return [word.span() for word in WORD.finditer(text) if covered.isdisjoint(range(*word.span()))]
+def with_function_words(sentence: Example) -> Example:
+    """Where every content word is labelled, the other words are function words."""
+    content_words = [label for label in sentence.labels if label.content_weight]
+    covered = {at for label in content_words for at in range(label.start, label.end)}
+    others = [
+        Label(*word.span(), content_weight=1.0)
+        for word in WORD.finditer(sentence.text)
+        if covered.isdisjoint(range(*word.span()))
+    ]
+    return sentence._replace(labels=(*sentence.labels, *others))

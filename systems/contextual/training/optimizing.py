@@ -28,22 +28,27 @@ class Schedule:
 
 
 class Tokenized(NamedTuple):
-    """The item number of a target is its position in `labels` and `languages`."""
+    """The item number of a target is its position in the other lists."""
 
     passages: list[Passage]
     labels: list[Label]
     languages: list[str]
+    is_alone: list[bool]
 
 
 def tokenized(network: Network, examples: Sequence[Example]) -> Tokenized:
-    result = Tokenized([], [], [])
+    result = Tokenized([], [], [], [])
     for language in LANGUAGES:
         own = [(one.text, label) for one in examples if one.language == language for label in one.labels]
-        for passage in network.passages([text for text, _ in own], [label[:2] for _, label in own]):
-            targets = [Target(item + len(result.labels), start, end) for item, start, end in passage.targets]
-            result.passages.append(Passage(passage.pieces, targets))
-        result.labels.extend(label for _, label in own)
-        result.languages.extend([language] * len(own))
+        found = network.passages([text for text, _ in own], [label[:2] for _, label in own], language)
+        for is_alone, passages in found.items():
+            for passage in passages:
+                first = len(result.labels)
+                targets = [Target(item, *target[1:]) for item, target in enumerate(passage.targets, first)]
+                result.passages.append(Passage(passage.pieces, targets))
+                result.labels.extend(own[target.item][1] for target in passage.targets)
+                result.languages.extend([language] * len(targets))
+                result.is_alone.extend([is_alone] * len(targets))
     return result
 
 
@@ -67,9 +72,11 @@ def train_epoch(
         done = (epoch + (number + 0.5) / len(steps)) / schedule.epochs
         optimizer.param_groups[0]["lr"] = schedule.learning_rate * min(done / WARM_UP, 1 - done)
         for batch in step:
-            languages = [data.languages[passage.targets[0].item] for passage in batch]
-            shown = ["" if random.random() < UNKNOWN_LANGUAGE_SHARE else language for language in languages]
-            items, outputs, _ = network(batch, list(map(network.design.language_row, shown)))
+            rows = []
+            for item in (passage.targets[0].item for passage in batch):
+                language = "" if random.random() < UNKNOWN_LANGUAGE_SHARE else data.languages[item]
+                rows.append(network.design.language_row(language, data.is_alone[item]))
+            items, outputs, _ = network(batch, rows)
             (_loss(outputs, labels[items]) / labels_a_step).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()

@@ -20,16 +20,16 @@ def _pinned(encoder: str) -> str:
     return f"{encoder}@{REVISIONS[encoder]}"
 
 
-_design = partial(Design, languages=LANGUAGES, lowers_capitals=True)
+_design = partial(Design, languages=LANGUAGES, lowers_capitals=True, reads_plainly=True, knows_alone=True)
 
 LARGE = Recipe(
     _design(_pinned("FacebookAI/xlm-roberta-large"), layers=19, rank=32, rereads_from=9),
-    Schedule(epochs=3, learning_rate=8e-4, batch_pieces=640),
+    Schedule(epochs=2, learning_rate=8e-4, batch_pieces=640),
 )
 SMALL = Recipe(
-    _design(_pinned("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"), layers=7, rank=64),
-    Schedule(epochs=4, learning_rate=1.2e-3, batch_pieces=512),
+    _design(_pinned("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"), layers=9, rank=64),
+    Schedule(epochs=3, learning_rate=1.2e-3, batch_pieces=512),
 )
 
-CORPUS_SENTENCES = {"en": 2000, "it": 1200}
-"""How many sentences of each language's corpus the large rater labels for the small one."""
+FUNCTION_WORD_SHARE = 0.15
+"""Of the function words, how many the large rater sees in an epoch. Each costs as much as a rated word."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from concretext.progress import track
-from concretext.storage import cached_build
+from concretext.toolkit.caches import cached_build
 from concretext.toolkit.passages import Passage, batches
 from concretext.toolkit.pretrained import torch
 
