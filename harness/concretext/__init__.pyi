@@ -9,6 +9,7 @@ from .freetext.groups import compare_groups as compare_groups
 from .freetext.rate import rate as rate
 from .freetext.rate import rate_stream as rate_stream
 from .freetext.table import rate_table as rate_table
+from .organizer.analysis.report import analyze as analyze
 from .organizer.annotations.aggregate import aggregate as aggregate
 from .organizer.audit.report import audit as audit
 from .organizer.codabench.bundle import export_task as export_task

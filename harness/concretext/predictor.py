@@ -13,11 +13,13 @@ class Predictor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """A scikit-learn regressor from items to ratings.
 
     `items` is a DataFrame with the columns `target` (a lemma), `pos`, `token_index` (among the
-    whitespace-separated tokens, from 0), `text` and `language`.
+    whitespace-separated tokens, from 0), `text` and `language`. `form` is the target as the text spells it,
+    and `start` its first character there.
 
     The constructor only stores its keyword parameters, which `--set` sets; one named `seed` receives
     `--seed`. What `fit` learns goes in attributes whose names end in an underscore, as JSON values, numpy
-    arrays or dicts of these. Nothing else is saved, so load resources and models on first use.
+    arrays, scikit-learn estimators, torch modules or dicts of these. Nothing else is saved, so load
+    resources on first use.
     """
 
     def fit(self, items: pd.DataFrame, ratings: ArrayLike) -> Self:

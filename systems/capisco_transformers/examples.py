@@ -6,29 +6,22 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from concretext.toolkit.caches import cached_build
 from concretext.toolkit.corpora import Corpus
+from concretext.toolkit.finetuning import Example
 from concretext.toolkit.known_gold import KnownGold
 from concretext.toolkit.substitutes import MaskedModel
 from concretext.toolkit.vectors import Matrix, WordVectors, unit
-from concretext.toolkit.words import Span, content_words, lemma, target_span, without
+from concretext.toolkit.words import content_words, lemma, target_span, without
 
 FORMAT = 1
 SENTENCE_TOKENS = (6, 25)
 SENTENCES_PER_LEMMA = 200
 SPARE_SUBSTITUTES = 5
 """This many extra substitutes are requested, because forms of the target itself are dropped."""
-
-
-class Example(NamedTuple):
-    target: str
-    text: str
-    span: Span
-    rating: float
 
 
 def substituted(

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from concretext.progress import log
 from concretext.toolkit.corpora import find_corpus
+from concretext.toolkit.finetuning import Example, Regressor, Weights
 from concretext.toolkit.known_gold import known_gold
 from concretext.toolkit.norms import TASK_SCALE
 from concretext.toolkit.per_language import PerLanguagePredictor, language_rows, share
@@ -16,8 +17,7 @@ from concretext.toolkit.substitutes import masked_model
 from concretext.toolkit.vectors import word_vectors
 from concretext.toolkit.words import target_lemmas, target_spans
 
-from .examples import Example, borrowed, substituted
-from .regressor import Regressor, Weights
+from .examples import borrowed, substituted
 
 # Loading the model is the slow part, so all calls share it, and each copies in its own weights.
 _shared_regressor = lru_cache(maxsize=2)(Regressor)

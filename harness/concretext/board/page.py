@@ -5,19 +5,19 @@ from functools import cached_property
 
 import numpy as np
 from markupsafe import Markup
-from matplotlib.colors import to_hex
 
 from concretext.board.entries import Entry, entries_by_subset, subsets_in
 from concretext.board.leaderboard import Leaderboard, contest
-from concretext.board.plots import SHADES, interval_plot, significance_matrix
+from concretext.board.plots import interval_plot
 from concretext.board.ranking import Place
 from concretext.evaluation.results import Subset
 from concretext.evaluation.withholding import WITHHELD
 from concretext.progress import track, working
 from concretext.reports import Report
 from concretext.reports.figures import HUES, page_style
+from concretext.reports.intervals import LEGEND, MAX_NAMED_ROWS, short_labels, significance_matrix
 from concretext.reports.pages import packed_downloads, render_page
-from concretext.statistics.metrics import Metric
+from concretext.statistics.metrics import Floats, Metric
 from concretext.statistics.significance import ALPHA
 
 MAX_PLOTTED_OF_SUBSET = 20
@@ -83,7 +83,7 @@ def leaderboard_page(board: Leaderboard, report: Report) -> str:
             contest=contest,
             opening=next((number for number, code in enumerate(codes) if code in scored), 0),
             downloads=packed_downloads(report, "leaderboard"),
-            shades={meaning: to_hex(shade, keep_alpha=True) for meaning, shade in SHADES.items()},
+            shades=LEGEND,
             hues=len(HUES),
             alpha=ALPHA,
             withheld=WITHHELD,
@@ -103,8 +103,15 @@ def _language(board: Leaderboard, code: str, subsets: list[Subset]) -> Language:
         code,
         views,
         places,
-        significance_matrix(places, board.p_values[name], name) if tested else None,
+        _matrix(places, board.p_values[name], name) if tested else None,
     )
+
+
+def _matrix(places: list[Place], p_values: Floats, key: str) -> Markup:
+    names = short_labels([place["team"] for place in places[: MAX_NAMED_ROWS + 1]])
+    ranks = [str(place["rank"]) for place in places]
+    labels = ranks if len(places) > MAX_NAMED_ROWS else list(map(". ".join, zip(ranks, names, strict=True)))
+    return significance_matrix(labels, p_values, key)
 
 
 def _view(subset: Subset, entries: list[Entry], metric: Metric, key: str) -> View:

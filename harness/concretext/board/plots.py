@@ -1,28 +1,15 @@
-"""The leaderboard's interval plot and significance matrix."""
+"""The leaderboard's interval plot."""
 
 from collections.abc import Sequence
 from itertools import groupby
 
-import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
-from matplotlib.ticker import MaxNLocator
 
 from concretext.board.entries import Entry
-from concretext.board.ranking import Place
-from concretext.reports.figures import COLOURS, FONT_SIZE, HUES, WIDTH, inline_svg, new_axes
-from concretext.reports.intervals import LABEL_GAP, interval_axes, label_margin, label_rows, short_labels
-from concretext.statistics.metrics import Floats, Metric
-from concretext.statistics.significance import ALPHA
-
-MAX_NAMED_TEAMS = 20
-MAX_NUMBERED_TEAMS = 8
-SHADES = {
-    "Row is better": to_rgba(COLOURS["hue1"], 0.55),
-    "Row is worse": to_rgba(COLOURS["hue3"], 0.55),
-    "No significant difference": to_rgba(COLOURS["muted"], 0.16),
-}
+from concretext.reports.figures import COLOURS, HUES, inline_svg
+from concretext.reports.intervals import interval_axes, short_labels
+from concretext.statistics.metrics import Metric
 
 
 def interval_plot(entries: Sequence[Entry], metric: Metric, key: str, *, banded: bool) -> Markup:
@@ -37,53 +24,6 @@ def interval_plot(entries: Sequence[Entry], metric: Metric, key: str, *, banded:
     if banded:
         _shade_clusters(axes, entries)
     return inline_svg(axes, key, f"Interval plot of {metric.title}. The table has its numbers.")
-
-
-def significance_matrix(places: Sequence[Place], p_values: Floats, key: str) -> Markup:
-    """Teams are in ranking order, so a significant cell above the diagonal is a win for its row."""
-    size = len(places)
-    better, worse, level = SHADES.values()
-    cells = np.zeros((size, size, 4))
-    cells[p_values >= ALPHA] = level
-    cells[np.triu(p_values < ALPHA)] = better
-    cells[np.tril(p_values < ALPHA)] = worse
-    cells[np.diag_indices(size)] = 0
-
-    named = size <= MAX_NAMED_TEAMS
-    names = short_labels([place["team"] for place in places]) if named else []
-    labels = [f"{place['rank']}. {name}" for place, name in zip(places, names, strict=False)]
-    margin = label_margin(labels) if named else 36
-    side = min(WIDTH - margin - 28, 50 * size)
-    spare = (WIDTH - margin - side) / 2
-    axes = new_axes(side, left=margin + spare, right=spare, top=margin, bottom=6)
-    # As a bitmap, 200 teams take kilobytes; as shapes, megabytes.
-    axes.imshow(cells, interpolation="none")
-    if named:
-        axes.set(xticks=[], yticks=[])
-        label_rows(axes, labels)
-        for column, label in enumerate(labels):
-            axes.text(
-                column,
-                -0.5 - LABEL_GAP * size / side,
-                label,
-                rotation=90,
-                rotation_mode="anchor",
-                va="center",
-            )
-        for draw in (axes.hlines, axes.vlines):
-            draw(np.arange(size - 1) + 0.5, -0.5, size - 0.5, color=COLOURS["card"], linewidth=2)
-    else:
-        ticks = MaxNLocator(6, integer=True).tick_values(0, size)
-        rows = [0, *(int(tick) - 1 for tick in ticks if 1 < tick <= size)]
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_ticks(rows, [str(places[row]["rank"]) for row in rows])
-        axes.xaxis.tick_top()
-    if size <= MAX_NUMBERED_TEAMS:
-        for row, column in np.argwhere(cells[..., 3]):
-            p = p_values[row, column]
-            text = "<.001" if p < 0.001 else f"{p:.3f}".removeprefix("0").removesuffix(".000")
-            axes.text(column, row, text, ha="center", va="center", size=min(FONT_SIZE, side / size / 3.6))
-    return inline_svg(axes, key, "Matrix of the significance tests between all pairs of teams.")
 
 
 def _name(entry: Entry) -> str:

@@ -1,5 +1,6 @@
-"""validate, pack, score, compare and leaderboard."""
+"""validate, pack, score, compare, leaderboard and analyze."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,21 @@ from concretext.tasks import DEFAULT_TASK
 app = Typer()
 
 Runs = Annotated[list[Path], Argument(metavar="RUN...", help="TSV, CSV, JSON Lines, xlsx or zip files.")]
+Submissions = Annotated[
+    Path | None,
+    Argument(
+        metavar="DIR",
+        help="Holds TEAM/ folders or TEAM.zip files, or is Codabench's download. "
+        "Default: the task's examples.",
+    ),
+]
+PhaseOption = Annotated[str | None, Option(metavar="NAME", help="Use this phase's split, dates and limit.")]
+PublishedOption = Annotated[bool, Option("--published", help="Add the task's published results.")]
+TimesOption = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="When each file came in: columns FILE and TIME, or Codabench's CSV."),
+]
+UnofficialOption = Annotated[bool, Option("--unofficial", help="Also score late, replaced and excess runs.")]
 
 
 @app.command()
@@ -93,8 +109,8 @@ def score(
 
 @app.command()
 def compare(
-    run_a: Path,
-    run_b: Path,
+    first: Annotated[Path, Argument(metavar="A", help="The run that the others are tested against.")],
+    others: Annotated[list[Path], Argument(metavar="B [C...]")],
     task: TaskOption = DEFAULT_TASK,
     split: SplitOption = None,
     gold: GoldOption = None,
@@ -106,10 +122,10 @@ def compare(
     format: FormatOption = None,
     output: OutputOption = None,
 ) -> None:
-    """Test the difference between two runs, A minus B."""
-    destination = Output(format, output, task, [run_a, run_b], gold)
+    """Test the first run against each of the others. LaTeX and Markdown give a table for a paper."""
+    destination = Output(format, output, task, [first, *others], gold)
     report = concretext.compare(
-        run_a, run_b, task=task, split=split, gold=gold, lang=lang,
+        first, *others, task=task, split=split, gold=gold, lang=lang,
         resamples=resamples, resample=resample, seed=seed, clip=clip,
     )  # fmt: skip
     destination.show(report)
@@ -117,33 +133,19 @@ def compare(
 
 @app.command()
 def leaderboard(
-    folder: Annotated[
-        Path | None,
-        Argument(
-            metavar="DIR",
-            help="Holds TEAM/ folders or TEAM.zip files, or is Codabench's download. "
-            "Default: the task's examples.",
-        ),
-    ] = None,
+    folder: Submissions = None,
     task: TaskOption = DEFAULT_TASK,
     split: SplitOption = None,
-    phase: Annotated[
-        str | None, Option(metavar="NAME", help="Use this phase's split, dates and limit.")
-    ] = None,
+    phase: PhaseOption = None,
     gold: GoldOption = None,
     lang: LangOption = None,
     resamples: ResamplesOption = DEFAULT_RESAMPLES,
     resample: ResampleOption = "target",
     seed: SeedOption = 0,
     clip: ClipOption = False,
-    published: Annotated[bool, Option("--published", help="Add the task's published results.")] = False,
-    times: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="When each file came in: columns FILE and TIME, or Codabench's CSV."),
-    ] = None,
-    unofficial: Annotated[
-        bool, Option("--unofficial", help="Also score late and excess runs, unranked.")
-    ] = False,
+    published: PublishedOption = False,
+    times: TimesOption = None,
+    unofficial: UnofficialOption = False,
     exact: Annotated[
         bool, Option("--exact", help="Full precision, nothing withheld. Keep it private.")
     ] = False,
@@ -151,14 +153,43 @@ def leaderboard(
     output: OutputOption = None,
 ) -> None:
     """Score every team's runs and rank the teams."""
-    # An earlier leaderboard at the top of the folder may be written again; submissions may not.
-    held = folder.rglob("*") if folder else ()
-    submitted = (
-        path for path in held if path.parent != folder or path.suffix not in (".html", ".md", ".tex")
-    )
-    destination = Output(format, output, task, submitted, gold, [folder, times])
+    destination = Output(format, output, task, _submitted(folder), gold, [folder, times])
     report = concretext.leaderboard(
         folder, task=task, split=split, phase=phase, gold=gold, lang=lang, published=published, times=times,
         resamples=resamples, resample=resample, seed=seed, clip=clip, unofficial=unofficial, exact=exact,
     )  # fmt: skip
     destination.show(report)
+
+
+@app.command()
+def analyze(
+    folder: Submissions = None,
+    task: TaskOption = DEFAULT_TASK,
+    split: SplitOption = None,
+    phase: PhaseOption = None,
+    gold: GoldOption = None,
+    lang: LangOption = None,
+    resamples: ResamplesOption = DEFAULT_RESAMPLES,
+    resample: ResampleOption = "target",
+    seed: SeedOption = 0,
+    clip: ClipOption = False,
+    published: PublishedOption = False,
+    times: TimesOption = None,
+    unofficial: UnofficialOption = False,
+    exact: Annotated[bool, Option("--exact", help="An analysis always is.")] = False,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Analyse all the teams' runs, for the overview paper. It shows gold, so keep it private."""
+    destination = Output(format, output, task, _submitted(folder), gold, [folder, times])
+    report = concretext.analyze(
+        folder, task=task, split=split, phase=phase, gold=gold, lang=lang, published=published, times=times,
+        resamples=resamples, resample=resample, seed=seed, clip=clip, unofficial=unofficial,
+    )  # fmt: skip
+    destination.show(report)
+
+
+def _submitted(folder: Path | None) -> Iterator[Path]:
+    """An earlier report at the top of the folder may be written again; submissions may not."""
+    held = folder.rglob("*") if folder else ()
+    return (path for path in held if path.parent != folder or path.suffix not in (".html", ".md", ".tex"))

@@ -113,7 +113,7 @@ def gather_runs(task: Task, files: Sequence[CheckedFile], team: str | None = Non
                 alike.append(run := Run("", team))
             run.scores[part.language], run.files[part.language] = part.scores, part.file
     runs = [run for alike in groups.values() for run in alike]
-    _name_runs(task, runs)
+    name_runs(task, runs)
     return runs
 
 
@@ -122,7 +122,7 @@ def _without_language(task: Task, file: str) -> tuple[PurePath, str]:
     return folder.parent if language_code(task, folder.name) else folder, split_name(task, file)[0]
 
 
-def _name_runs(task: Task, runs: Sequence[Run]) -> None:
+def name_runs(task: Task, runs: Sequence[Run]) -> None:
     """Give the runs the shortest names that tell them apart."""
     options = []
     for number, run in enumerate(runs, 1):

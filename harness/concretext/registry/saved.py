@@ -13,20 +13,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from safetensors import SafetensorError
 
 from concretext.errors import ConcretextError, InputError, UsageError
 from concretext.progress import log
 from concretext.registry.discovery import Declaration
 from concretext.registry.probes import probe_items
 from concretext.registry.secrets import HIDDEN, secrets_in, without_secrets
-from concretext.registry.state import Arrays, decode, encode_attributes, is_learned, learned
+from concretext.registry.state import Codec, is_learned, learned
 from concretext.registry.system import ITEM_COLUMNS, System, predictor_class
 from concretext.statistics.metrics import Floats
 from concretext.storage import exclusive, write_file
 from concretext.tables.sources import read_text
 from concretext.version import __version__
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added estimators, modules and tensors to the values that format 1 can hold."""
 MANIFEST = "saved-system.json"
 ARRAYS = "saved-arrays-{}.npz"
 
@@ -36,12 +38,23 @@ TOLERANCE = 0.05 / 6
 UNTRUSTED_PARAMETERS = ("command", "base_url", "extra_body")
 """These can run a program or direct a request. A folder may come from anyone, so it never sets them."""
 SHORTEST_SECRET = 8  # a shorter text could be in the learned attributes by chance
-DAMAGE = (ValueError, LookupError, TypeError, AttributeError, EOFError, OSError, zipfile.BadZipFile)
+DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    EOFError,
+    OSError,
+    ImportError,
+    RuntimeError,
+    SafetensorError,
+    zipfile.BadZipFile,
+)
 
 
 @dataclass(frozen=True)
 class _Contents:
-    name: str
+    declaration: Declaration
     parameters: dict[str, Any]
     learned: dict[str, Any]
     trained_on: set[str]
@@ -89,20 +102,20 @@ def write_system(system: System, folder: Path, languages: Iterable[str]) -> None
 
     The manifest names its arrays by their hash and is written last, so an interruption damages nothing.
     """
-    arrays: Arrays = {}
+    codec = Codec(system.declaration)
     manifest = {
         "format": FORMAT,
         "concretext": __version__,
         "system": system.name,
-        "parameters": encode_attributes(system.name, _stored_parameters(system), arrays),
+        "parameters": codec.encode_attributes(_stored_parameters(system)),
         "training": system.training,
-        "learned": encode_attributes(system.name, learned(system.predictor), arrays),
+        "learned": codec.encode_attributes(learned(system.predictor)),
         "probes": _probe_scores(system, languages),
         "trained_on": sorted(system.trained_on),
     }
-    _refuse_learned_secrets(system, json.dumps(manifest["learned"]))
     packed = io.BytesIO()
-    np.savez(packed, **arrays)  # type: ignore[arg-type]
+    np.savez(packed, **codec.arrays)  # type: ignore[arg-type]
+    _refuse_learned_secrets(system, json.dumps(manifest["learned"]).encode() + packed.getvalue())
     manifest["arrays"] = digest = hashlib.sha256(packed.getbuffer()).hexdigest()[:16]
     with exclusive(folder / MANIFEST):
         write_file(folder / ARRAYS.format(digest), packed.getvalue())
@@ -113,13 +126,8 @@ def write_system(system: System, folder: Path, languages: Iterable[str]) -> None
 
 def read_system(folder: Path, find: Callable[[str], Declaration], given: Mapping[str, Any]) -> System:
     """Load a saved system. `find` gives a name's declaration; `given` holds what the user set again."""
-    saved = _read_contents(folder)
-    try:
-        declaration = find(saved.name)
-    except UsageError as error:
-        raise UsageError(
-            f"{folder} needs the plug-in of {saved.name}: give it with --plugins DIR.\n{error}"
-        ) from None
+    saved = _read_contents(folder, find)
+    declaration = saved.declaration
     for name in sorted(given.keys() - set(declaration.runtime_parameters)):
         if not any(is_given_again(declaration, name, one.get(name)) for one in (given, saved.parameters)):
             raise UsageError(
@@ -165,10 +173,10 @@ def _stored_parameters(system: System) -> dict[str, Any]:
     }
 
 
-def _refuse_learned_secrets(system: System, stored: str) -> None:
+def _refuse_learned_secrets(system: System, stored: bytes) -> None:
     for name, value in system.parameters.items():
         secrets = [secret for secret in secrets_in(value, name) if len(secret) >= SHORTEST_SECRET]
-        if any(json.dumps(secret)[1:-1] in stored for secret in secrets):
+        if any(json.dumps(secret)[1:-1].encode() in stored for secret in secrets):
             raise InputError(
                 f"{system.name} cannot be saved: an attribute whose name ends in an underscore holds the "
                 f"secret from {name}. Read the parameter where it is needed, and keep no copy of it."
@@ -201,24 +209,30 @@ def _check_probes(system: System, probes: pd.DataFrame, folder: Path) -> None:
         raise InputError(f"{changed} For example, {example}")
 
 
-def _read_contents(folder: Path) -> _Contents:
+def _read_contents(folder: Path, find: Callable[[str], Declaration]) -> _Contents:
     try:
         manifest = json.loads(read_text(folder / MANIFEST))
-        if manifest["format"] != FORMAT:
+        if manifest["format"] not in range(1, FORMAT + 1):
             raise InputError(
-                f"{folder} is saved in format {manifest['format']}, and this version reads format {FORMAT}. "
+                f"{folder} is saved in format {manifest['format']}, and this version reads up to {FORMAT}. "
                 "Upgrade concretext, or fit the system again."
             )
+        try:
+            declaration = find(str(manifest["system"]))
+        except UsageError as error:
+            remedy = f"needs the plug-in of {manifest['system']}: give it with --plugins DIR."
+            raise UsageError(f"{folder} {remedy}\n{error}") from None
         with np.load(folder / ARRAYS.format(manifest["arrays"]), allow_pickle=False) as arrays:
-            parameters, state = (
-                {name: decode(value, arrays) for name, value in manifest[part].items()}
-                for part in ("parameters", "learned")
-            )
+            codec = Codec(declaration, dict(arrays))
+        parameters, state = (
+            {name: codec.decode(value) for name, value in manifest[part].items()}
+            for part in ("parameters", "learned")
+        )
         for name in state:
             if not is_learned(name):  # it could replace a parameter, such as `command`
                 raise ValueError(f"{name!r} is not a learned attribute")
         return _Contents(
-            str(manifest["system"]),
+            declaration,
             parameters,
             state,
             set(manifest["trained_on"]),

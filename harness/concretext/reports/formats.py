@@ -4,12 +4,16 @@ import html
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from concretext.reports.section import Section, printable
 from concretext.tables.writing import Rows, format_rows
 
 MAX_PADDED_WIDTH = 60
+MAX_CAPTION = 1_000
+WAITING_TABLES = 16
+"""LaTeX fails if many more floating tables than this are waiting for a page."""
 LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*`"}  # `\\` would take [ and * as its arguments
@@ -19,7 +23,9 @@ LATEX_ESCAPES = str.maketrans(
         "^": r"\textasciicircum{}",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
-        "|": r"\textbar{}",
+        "|": r"\textbar{}\allowbreak{}",
+        "\N{DAGGER}": r"$^\dagger$",
+        "\N{DOUBLE DAGGER}": r"$^\ddagger$",
     }
 )
 # What pdfLaTeX can set without further packages; other characters are written as their code points.
@@ -44,11 +50,21 @@ def as_terminal(section: Section) -> str:
 
 
 def as_markdown(section: Section) -> str:
-    def line(row: Sequence[str]) -> str:
-        return f"| {' | '.join(map(markdown_text, row))} |"
+    def line(row: Iterable[str]) -> str:
+        return f"| {' | '.join(row)} |"
 
     rule = "|" + "".join(" ---: |" if right else " --- |" for right in section.numeric_columns())
-    table = "\n".join([line(section.columns), rule, *map(line, section.texts())]) if section.rows else ""
+    table = (
+        "\n".join(
+            [
+                line(map(markdown_text, section.columns)),
+                rule,
+                *map(line, section.texts(markdown_text, "**{}**")),
+            ]
+        )
+        if section.rows
+        else ""
+    )
     heading = f"### {markdown_text(section.title)}" if section.title else ""
     return "\n\n".join(filter(None, [heading, table, markdown_text(section.note)]))
 
@@ -58,34 +74,62 @@ def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_<>|&~$#@!]|(?<=\])[(\[:]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
 
 
-def as_latex(section: Section) -> str:
-    def line(row: Sequence[str]) -> str:
-        return " & ".join(map(latex_text, row)) + r" \\"
+def latex_document(sections: Iterable[Section]) -> Iterator[str]:
+    """Each section as LaTeX. One with a title and rows is a `table` with a caption and a label of its own."""
+    labels = Counter[str]()
+    for section in sections:
+        if not (section.title and section.rows):
+            yield as_latex(section)
+            continue
+        label = "-".join(re.findall(r"[a-z\d]+", section.title.lower().replace("'", "")))[:60]
+        labels[label] += 1
+        title, note = latex_text(section.title), latex_text(section.note)
+        caption, below = (
+            (f"{title}. {note}".strip(), [])
+            if len(note) < MAX_CAPTION
+            else (title, [rf"\par\smallskip {note}"])
+        )
+        suffix = f"-{labels[label]}" if labels[label] > 1 else ""
+        head = [
+            r"\begin{table}[htbp]\centering\footnotesize",
+            rf"\caption{{{caption}}}\label{{tab:{label}{suffix}}}\smallskip",
+        ]
+        end = [r"\end{table}", *[r"\clearpage"] * (labels.total() % WAITING_TABLES == 0)]
+        yield "\n".join([*head, *_tabular(section), *below, *end])
 
-    note = latex_text(section.note)
+
+def as_latex(section: Section) -> str:
+    """A section that stays where it is put."""
+    texts = [latex_text(section.title), latex_text(section.note)]
     if not section.rows:
-        return "\n\n".join(filter(None, [latex_text(section.title), note]))
+        return "\n\n".join(filter(None, texts))
+    return "\n".join(
+        [r"\begin{center}\footnotesize", *_tabular(section), rf"\par\smallskip {texts[1]}", r"\end{center}"]
+    )
+
+
+def _tabular(section: Section) -> list[str]:
+    def line(row: Iterable[str]) -> str:
+        return " & ".join(row) + r" \\"
+
     widths = [max(map(len, column)) for column in zip(*section.texts(), strict=True)]
     alignment = "".join(
         "r" if right else r"p{0.5\linewidth}" if width > MAX_PADDED_WIDTH else "l"
         for right, width in zip(section.numeric_columns(), widths, strict=True)
     )
-    # Not a `table` environment: LaTeX can hold only a few of those at a time.
-    return "\n".join(
-        [
-            r"\begin{center}\footnotesize",
-            rf"\textbf{{{latex_text(section.title)}}}\par\nopagebreak\smallskip",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\hline",
-            line(section.columns),
-            r"\hline",
-            *map(line, section.texts()),
-            r"\hline",
-            r"\end{tabular}",
-            rf"\par\smallskip {note}",
-            r"\end{center}",
-        ]
+    header, rows = (
+        line(map(latex_text, section.columns)),
+        map(line, section.texts(latex_text, r"\textbf{{{}}}")),
     )
+    return [
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\hline",
+        header,
+        r"\hline",
+        *rows,
+        r"\hline",
+        r"\end{tabular}",
+    ]
 
 
 def latex_text(text: str) -> str:

@@ -1,17 +1,21 @@
-"""Estimates with their intervals, a row for each, and labels that fit beside them."""
+"""Plots with a row for each name: intervals and matrices, and labels that fit beside them."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 from os.path import commonprefix
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from concretext.reports.figures import COLOURS, WIDTH, new_axes
+from concretext.reports.figures import COLOURS, FONT_SIZE, WIDTH, inline_svg, new_axes
 from concretext.reports.section import Estimate
+from concretext.statistics.metrics import Floats
+from concretext.statistics.significance import ALPHA
 
 MAX_LABEL_WIDTH = 150
 MAX_LABEL_LENGTH = 30
@@ -20,6 +24,14 @@ LABEL_GAP = 8
 MANY_ROWS = 20
 """A plot with more rows has its scale at the top too."""
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+MAX_NAMED_ROWS = 20
+MAX_WRITTEN_ROWS = 8
+SHADES = {
+    "Row is better": to_rgba(COLOURS["hue1"], 0.55),
+    "Row is worse": to_rgba(COLOURS["hue3"], 0.55),
+    "No significant difference": to_rgba(COLOURS["muted"], 0.16),
+}
+LEGEND = {meaning: to_hex(shade, keep_alpha=True) for meaning, shade in SHADES.items()}
 
 
 def interval_axes(
@@ -41,6 +53,53 @@ def interval_axes(
         axes.plot(np.ravel(ends), np.repeat(rows, 3), color=colour, linewidth=2.2, solid_capstyle="round")
         values = np.array([estimates[row].value for row in rows])
         axes.plot(values, rows, "o", color=colour, markersize=8, markeredgecolor=COLOURS["card"])
+    return axes
+
+
+def significance_matrix(labels: Sequence[str], p_values: Floats, key: str) -> Markup:
+    """The rows run from the highest to the lowest, so a significant cell above the diagonal is a win."""
+    better, worse, level = SHADES.values()
+    cells = np.zeros((*p_values.shape, 4))
+    cells[p_values >= ALPHA] = level
+    cells[np.triu(p_values < ALPHA)] = better
+    cells[np.tril(p_values < ALPHA)] = worse
+    cells[np.diag_indices(len(cells))] = 0
+    texts = [
+        ["<.001" if p < 0.001 else f"{p:.3f}".removeprefix("0").removesuffix(".000") for p in row]
+        for row in p_values[:MAX_WRITTEN_ROWS]
+    ]
+    return inline_svg(
+        matrix_axes(cells, labels, texts), key, "Matrix of the significance tests between all pairs."
+    )
+
+
+def matrix_axes(cells: Floats, labels: Sequence[str], texts: Sequence[Sequence[str]]) -> Axes:
+    """A square of RGBA cells. A small one shows `texts` in them, and a large one only some of its labels."""
+    size = len(labels)
+    named = size <= MAX_NAMED_ROWS
+    margin = label_margin(labels) if named else 36
+    side = min(WIDTH - margin - 28, 50 * size)
+    spare = (WIDTH - margin - side) / 2
+    axes = new_axes(side, left=margin + spare, right=spare, top=margin, bottom=6)
+    # As a bitmap, 200 rows take kilobytes; as shapes, megabytes.
+    axes.imshow(cells, interpolation="none")
+    if named:
+        axes.set(xticks=[], yticks=[])
+        label_rows(axes, labels)
+        for column, label in enumerate(labels):
+            height = -0.5 - LABEL_GAP * size / side
+            axes.text(column, height, label, rotation=90, rotation_mode="anchor", va="center")
+        for draw in (axes.hlines, axes.vlines):
+            draw(np.arange(size - 1) + 0.5, -0.5, size - 0.5, color=COLOURS["card"], linewidth=2)
+    else:
+        ticks = MaxNLocator(6, integer=True).tick_values(0, size)
+        rows = [0, *(int(tick) - 1 for tick in ticks if 1 < tick <= size)]
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_ticks(rows, [labels[row] for row in rows])
+        axes.xaxis.tick_top()
+    for row, column in np.argwhere(cells[..., 3]) if size <= MAX_WRITTEN_ROWS else ():
+        font = min(FONT_SIZE, side / size / 3.6)
+        axes.text(column, row, texts[row][column], ha="center", va="center", size=font)
     return axes
 
 

@@ -31,6 +31,10 @@ class Report(ABC):
     def to_dict(self) -> Record:
         """The JSON document. Its `results` are the rows of the CSV file and the DataFrame."""
 
+    def paper_sections(self) -> list[Section]:
+        """The tables of the formats that are pasted into a paper: LaTeX and Markdown."""
+        return self.sections()
+
     def records(self) -> list[Record]:
         """The rows of the CSV file, with each interval as two columns."""
         return [flattened(record) for record in self.to_dict()["results"]]
@@ -57,8 +61,11 @@ class Report(ABC):
         Raises:
             ConcretextError: If the report has no such format.
         """
+        if format == "latex":
+            return "\n\n".join(formats.latex_document(self.paper_sections())) + "\n"
         if format in SECTION_FORMATS:
-            return "\n\n".join(map(SECTION_FORMATS[format], self.sections())) + "\n"
+            sections = self.paper_sections() if format == "markdown" else self.sections()
+            return "\n\n".join(map(SECTION_FORMATS[format], sections)) + "\n"
         if format == "json":
             return formats.as_json(self.to_dict())
         if format in SEPARATORS:

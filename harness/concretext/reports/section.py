@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -22,7 +22,16 @@ class Estimate:
         return list(self.interval) if self.interval else None
 
 
-Cell = str | int | float | Estimate | None
+@dataclass(frozen=True)
+class Marked:
+    """A figure in a paper's table, which may be bold and carry a mark."""
+
+    value: float | None
+    is_bold: bool = False
+    mark: str = ""
+
+
+Cell = str | int | float | Estimate | Marked | None
 
 
 @dataclass(frozen=True)
@@ -47,8 +56,17 @@ class Section:
             return self
         return replace(self, columns=self.columns[:-1], rows=[row[:-1] for row in self.rows])
 
-    def texts(self) -> list[list[str]]:
-        return [[cell_text(cell) for cell in row] for row in self.rows]
+    def texts(self, escape: Callable[[str], str] = str, bold: str = "{}") -> list[list[str]]:
+        """Each cell as text. `bold` is the format's template for a bold figure."""
+
+        def text(cell: Cell) -> str:
+            if isinstance(cell, Marked):
+                return (bold if cell.is_bold else "{}").format(escape(cell_text(cell.value))) + escape(
+                    cell.mark
+                )
+            return escape(cell_text(cell))
+
+        return [list(map(text, row)) for row in self.rows]
 
     def numeric_columns(self) -> list[bool]:
         return [
@@ -57,6 +75,8 @@ class Section:
 
 
 def cell_text(cell: Cell) -> str:
+    if isinstance(cell, Marked):
+        return cell_text(cell.value) + cell.mark
     if isinstance(cell, Estimate):
         ends = f" [{', '.join(map(cell_text, cell.interval))}]" if cell.interval else ""
         return cell_text(cell.value) + ends

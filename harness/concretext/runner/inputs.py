@@ -15,6 +15,7 @@ from concretext.registry.discovery import BATCH_ITEMS
 from concretext.registry.system import System, item_keys
 from concretext.reports.report import Record
 from concretext.runner.batches import Batches, whole_frame
+from concretext.runner.targets import target_cells
 from concretext.statistics.metrics import Floats
 from concretext.storage import Spool
 from concretext.tables.reading import TableLike, read_batches
@@ -222,4 +223,4 @@ def refuse_seen(system: System, training: Sequence[Items], scored: Sequence[Batc
 
 
 def _keys(items: Items) -> Iterator[str]:
-    return item_keys(*(items.table.require(*items.task.columns[role]) for role in ("target", "text")))
+    return item_keys(target_cells(items), items.table.require(*items.task.columns["text"]))

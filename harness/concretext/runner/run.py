@@ -109,7 +109,12 @@ class RunResult:
 
 def _needs_targets(part: Batches) -> bool:
     """Without targets, row numbers could be taken for the ids of a split whose items are in another order."""
-    return next(iter(part)).cells("id") is None and Path(part.file) not in part.task.split_files()
+    items = next(iter(part))
+    return (
+        items.cells("id") is None
+        and bool(items.cells("target"))
+        and Path(part.file) not in part.task.split_files()
+    )
 
 
 def run(

@@ -18,21 +18,23 @@ Places = list[tuple[int, int, int]]
 
 @dataclass
 class TargetFinder:
-    """Finds each item's target, and remembers the items whose own index was at another word."""
+    """Finds each item's target, and remembers the items whose own index did not settle it."""
 
     doubtful: int = 0
     notes: list[str] = field(default_factory=list)
     """What was done with the first of those items."""
 
     def places(self, items: Items) -> Places:
-        targets, texts = _filled(items, "target"), _filled(items, "text")
+        targets, texts = target_cells(items), _filled(items, "text")
+        if items.cells("target") is None:
+            return [(0, len(text) - len(text.lstrip()), len(text.rstrip())) for text in texts]
         cells = items.cells("token_index") or [""] * len(items)
         given = {cell: _given_index(items, cells, cell) for cell in dict.fromkeys(cells)}
         places = []
         for row, (target, text, cell) in enumerate(zip(map(str.strip, targets), texts, cells, strict=True)):
             index = given[cell]
             if index is None:
-                index = _only_index(items, row, target, text)
+                index = self._first_index(items, row, target, text)
             found = locate_target(text, index, target, items.language)
             if found is None:
                 raise items.fault(row, f"the text has no token {index}. Count its tokens from 0.")
@@ -53,9 +55,20 @@ class TargetFinder:
     def warn(self, file: str) -> None:
         if self.doubtful:
             unlisted = self.doubtful - len(self.notes)
-            heading = f"{file}: the index does not point at the target in {counted(self.doubtful, 'item')}."
+            heading = (
+                f"{file}: the index is missing, or not at the target, in {counted(self.doubtful, 'item')}."
+            )
             more = [f"and {unlisted:,} more"] if unlisted else []
             log.warning("\n  ".join([f"{heading} Tokens count from 0.", *self.notes, *more]))
+
+    def _first_index(self, items: Items, row: int, target: str, text: str) -> int:
+        spans = target_places(text, target, items.language)
+        if not spans:
+            remedy = f"Give its {items.task.column_name('token_index')}, counting the tokens from 0."
+            raise items.fault(row, f"{quoted(target)} was not found in its sentence. {remedy}")
+        if len(spans) > 1:
+            self._note(items, row, f"{quoted(target)} stands {len(spans)} times, and the first is scored.")
+        return token_at(text, spans[0][0])
 
     def _note(self, items: Items, row: int, note: str) -> None:
         self.doubtful += 1
@@ -67,7 +80,7 @@ def predictor_frame(items: Items, places: Places) -> pd.DataFrame:
     texts = _filled(items, "text")
     return pd.DataFrame(
         {
-            "target": [target.strip() for target in _filled(items, "target")],
+            "target": [target.strip() for target in target_cells(items)],
             "pos": [tag.strip().upper() for tag in items.cells("pos") or []] or "",
             "token_index": [index for index, _, _ in places],
             "text": texts,
@@ -76,6 +89,11 @@ def predictor_frame(items: Items, places: Places) -> pd.DataFrame:
             "start": [start for _, start, _ in places],
         }
     )
+
+
+def target_cells(items: Items) -> list[str]:
+    """In a table with no column of targets, each item's target is its whole text."""
+    return _filled(items, "text" if items.cells("target") is None else "target")
 
 
 def _filled(items: Items, role: str) -> list[str]:
@@ -95,12 +113,3 @@ def _given_index(items: Items, cells: list[str], cell: str) -> int | None:
         message = f"{name} {quoted(cell)} is not a whole number of tokens. Count the tokens from 0."
         raise items.fault(cells.index(cell), message)
     return int(number)
-
-
-def _only_index(items: Items, row: int, target: str, text: str) -> int:
-    spans = target_places(text, target, items.language)
-    if len(spans) != 1:
-        found = f"stands {len(spans)} times" if spans else "was not found"
-        remedy = f"Give its {items.task.column_name('token_index')}, counting the tokens from 0."
-        raise items.fault(row, f"{quoted(target)} {found} in its sentence. {remedy}")
-    return token_at(text, spans[0][0])

@@ -68,13 +68,14 @@ def critical_t(units: float) -> float:
 
 
 def holm(p: Floats) -> Floats:
-    """Holm's (1979) adjustment of a symmetric matrix of p-values, counting each pair once."""
-    first, second = np.nonzero(np.triu(~np.isnan(p), k=1))
-    order = np.argsort(p[first, second])
-    first, second = first[order], second[order]
-    stepped = np.maximum.accumulate(p[first, second] * np.arange(len(order), 0, -1)).clip(max=1)
+    """Holm's (1979) adjustment of a row of p-values, or of a symmetric matrix, counting each pair once."""
     adjusted = p.copy()
-    adjusted[first, second] = adjusted[second, first] = stepped
+    if p.ndim == 2:
+        first, second = np.triu_indices(len(p), k=1)
+        adjusted[first, second] = adjusted[second, first] = holm(p[first, second])
+        return adjusted
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return adjusted
 
 

@@ -69,10 +69,7 @@ class PerLanguagePredictor(Predictor):
         Raises:
             UsageError: If its value is not allowed.
         """
-        value = getattr(self, parameter)
-        if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
-            bounds = f"of {low} or more" if high == np.inf else f"from {low} to {high}"
-            raise UsageError(f"{parameter} is {value!r}. Set it to a {'whole ' * whole}number {bounds}.")
+        require_range(self, parameter, low, high, whole=whole)
 
     def require_fitted(self, language: str, fitted: Iterable[str]) -> None:
         """Check that the system was fitted on a language.
@@ -109,3 +106,13 @@ def share(words: Iterable[str], is_held: Callable[[str], object]) -> float:
     """
     counts = Counter(words)
     return sum(count for word, count in counts.items() if is_held(word)) / counts.total() if counts else 1.0
+
+
+def require_range(
+    system: object, parameter: str, low: float, high: float = np.inf, *, whole: bool = False
+) -> None:
+    """As `PerLanguagePredictor.require_range`, for any predictor."""
+    value = getattr(system, parameter)
+    if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
+        bounds = f"of {low} or more" if high == np.inf else f"from {low} to {high}"
+        raise UsageError(f"{parameter} is {value!r}. Set it to a {'whole ' * whole}number {bounds}.")

@@ -1,11 +1,11 @@
 """Gradient descent on the squared error of the scores, plus the cross-entropy of the content words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple
 
-from concretext.progress import track
+from concretext.toolkit.descent import descend
 from concretext.toolkit.passages import Passage, Target, batches
 from concretext.toolkit.pretrained import torch
 
@@ -66,21 +66,24 @@ def train_epoch(
     steps = [parts[first : first + PARTS_OF_A_STEP] for first in range(0, len(parts), PARTS_OF_A_STEP)]
     labels = torch.tensor([label[2:] for label in data.labels], device=network.head.device)
     labels_a_step = len(labels) / len(steps)
-    network.train()
-    description = f"Training, epoch {epoch + 1} of {schedule.epochs}"
-    for number, step in enumerate(track(steps, description)):
+
+    def rates(number: int) -> list[float]:
         done = (epoch + (number + 0.5) / len(steps)) / schedule.epochs
-        optimizer.param_groups[0]["lr"] = schedule.learning_rate * min(done / WARM_UP, 1 - done)
+        return [schedule.learning_rate * min(done / WARM_UP, 1 - done)]
+
+    def losses(step: list[list[Passage]]) -> Iterator[torch.Tensor]:
         for batch in step:
             rows = []
             for item in (passage.targets[0].item for passage in batch):
                 language = "" if random.random() < UNKNOWN_LANGUAGE_SHARE else data.languages[item]
                 rows.append(network.design.language_row(language, data.is_alone[item]))
             items, outputs, _ = network(batch, rows)
-            (_loss(outputs, labels[items]) / labels_a_step).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
+            yield _loss(outputs, labels[items]) / labels_a_step
+
+    network.train()
+    descend(
+        optimizer, steps, losses, rates, f"Training, epoch {epoch + 1} of {schedule.epochs}", max_norm=1.0
+    )
     network.eval()
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import concretext
 from concretext.errors import InputError, UsageError
-from concretext.registry.state import decode, encode
+from concretext.registry.state import Codec
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -34,11 +34,11 @@ def test_predictor_fitted_in_python_is_saved_with_its_training_items(memoriser):
 
 
 def test_state_keeps_its_types():
-    arrays = {}
+    codec = Codec(plugin=None)
     state = {1: (2, [3.5, None]), ("a", "b"): {"array": float("inf")}, "set": {"x"}, "n": np.float32(2)}
-    assert decode(json.loads(json.dumps(encode(state, arrays), allow_nan=False)), arrays) == state
+    assert codec.decode(json.loads(json.dumps(codec.encode(state), allow_nan=False))) == state
     for array in (np.eye(2, dtype=np.float16), np.array(["a", "bc"]), np.array(["a", 1], dtype=object)):
-        np.testing.assert_array_equal(decode(encode(array, arrays), arrays), array, strict=True)
+        np.testing.assert_array_equal(codec.decode(codec.encode(array)), array, strict=True)
 
 
 def test_state_that_would_need_pickle_is_refused(plugin):
@@ -57,7 +57,7 @@ def test_pickled_array_is_not_loaded(saved, memoriser):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [('{"format": 2}', "format 2"), ("{", "damaged"), ("[]", "damaged")]
+    ("content", "cause"), [('{"format": 3}', "format 3"), ("{", "damaged"), ("[]", "damaged")]
 )
 def test_unreadable_manifest_is_explained(saved, memoriser, content, cause):
     Path("saved/saved-system.json").write_text(content)

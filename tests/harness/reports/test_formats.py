@@ -57,14 +57,24 @@ def test_json_is_strict():
     assert json.loads(text) == {"results": [{"x": None}]}
 
 
-def test_a_leaderboard_of_awkward_names_compiles_in_latex(toy, needs):
+def test_tables_of_awkward_names_compile_in_latex(toy, needs):
     needs(shutil.which("pdflatex") and shutil.which("pdftotext"), "pdflatex and pdftotext")
     for seed, name in enumerate(NAMES):
         toy.run(f"teams/{name}/r_it.tsv", toy.scores(seed=seed))
         toy.run(f"teams/{name}/bad_it.tsv", [1])
     board = concretext.leaderboard(toy.folder / "teams", task=toy.task, resamples=0)
     alphabet = report(["".join(map(chr, range(start, start + 16))) for start in range(32, 0x190, 16)])
-    body = board.render("latex") + alphabet.render("latex")
+    runs, options = sorted(toy.folder.glob("teams/*/r_it.tsv")), {"task": toy.task, "resamples": 50}
+    others = [
+        concretext.compare(*runs, **options),
+        concretext.analyze(toy.folder / "teams", **options),
+        alphabet,
+    ]
+    many = TableReport([Section("Same", ["x"], [[row] for row in range(30)])] * 70).render("latex")
+    assert len(set(re.findall(r"\\label\{.*?\}", many))) == 70 and r"\label{tab:ranking-it}" in board.render(
+        "latex"
+    )
+    body = "".join(one.render("latex") for one in [board, *others]) + many
     (toy.folder / "t.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}")
     compiled = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=toy.folder, capture_output=True)
     assert compiled.returncode == 0, compiled.stdout[-600:]

@@ -52,10 +52,23 @@ def test_a_target_that_stands_once_needs_no_index(items_file, target, text, lang
         assert items["token_index"].tolist() == [index]
 
 
-@pytest.mark.parametrize(("text", "cause"), [("A dog met two dogs.", "2 times"), ("A cat.", "not found")])
-def test_without_an_index_a_repeated_or_absent_target_is_refused(items_file, text, cause):
-    with pytest.raises(InputError, match=f"line 3: 'dog' .*{cause}.*INDEX"):
-        concretext.load_items(items_file([("dog", "A dog."), ("dog", text)], ("TARGET", "TEXT")))
+def test_without_an_index_an_absent_target_is_refused(items_file):
+    with pytest.raises(InputError, match=r"line 3: 'dog' .*not found.*INDEX"):
+        concretext.load_items(items_file([("dog", "A dog."), ("dog", "A cat.")], ("TARGET", "TEXT")))
+
+
+def test_without_an_index_the_first_of_two_places_is_scored_and_listed(cli, plugin, items_file):
+    items = items_file([("dog", "A dog."), ("dog", "Oh, a dog met two dogs.")], ("TARGET", "TEXT"))
+    outcome = cli("run", "toy", items, "--plugins", plugin(body=INDEX_AS_SCORE), "-o", "run.tsv")
+    assert "line 3: 'dog' stands 2 times, and the first is scored." in outcome.err
+    assert Path("run.tsv").read_text().split()[-1] == "3.0"
+
+
+def test_without_a_target_column_the_whole_text_is_the_target(plugin, items_file):
+    items = items_file([(" A dog. ", 2), ("No, a cat", 5)], ("TEXT", "MEAN"))
+    root = plugin(body='def predict(self, items): return items["form"].str.len() / 3')
+    assert concretext.run("toy", items, "run.tsv", plugins=root).scores[0].tolist() == [2, 3]
+    assert concretext.validate("run.tsv", gold=items).valid
 
 
 def test_accents_reach_a_system_composed(items_file):

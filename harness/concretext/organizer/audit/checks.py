@@ -1,10 +1,11 @@
 """Faults in the items of one language, within and across its splits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from concretext.errors import InputError, quoted
+from concretext.organizer.annotations.rated import Splits
 from concretext.organizer.findings import Finding
 from concretext.organizer.identity import checked_ratings, identities, other_columns
 from concretext.tables.cells import id_key
@@ -12,8 +13,6 @@ from concretext.tasks.items import Items
 from concretext.toolkit.words import locate_target, normal_form
 
 ENDING_LETTERS = 3
-
-Splits = Mapping[str, Items]
 
 
 class Place(NamedTuple):

@@ -1,25 +1,19 @@
 """What a task's data is like, and what is wrong with it."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
-from concretext.errors import ConcretextError, InputError, UsageError
 from concretext.evaluation.validate import GoldFiles
-from concretext.organizer.annotations.aggregate import item_keys
 from concretext.organizer.annotations.choices import Choices, Names
-from concretext.organizer.annotations.read import RawRatings, check_exclusions, read_raw
+from concretext.organizer.annotations.rated import Splits, own_ratings, ratings_of
 from concretext.organizer.audit import descriptives
-from concretext.organizer.audit.checks import Splits, defects
+from concretext.organizer.audit.checks import defects
 from concretext.organizer.audit.descriptives import Bin, Figures
-from concretext.organizer.files import POOL, RELEASE_RECORD, TEST, declared_split, pool_paths, raw_files
+from concretext.organizer.files import POOL, RELEASE_RECORD, TEST, declared_split, raw_files
 from concretext.organizer.findings import Finding, finding_records, findings_section
-from concretext.organizer.identity import raw_key, source_ids
-from concretext.progress import log, working
+from concretext.progress import working
 from concretext.reports import Cell, Report, Section
 from concretext.reports.report import Record
 from concretext.statistics.bootstrap import Resampling
-from concretext.tables.reading import TableLike
 from concretext.tasks import DEFAULT_TASK
 from concretext.tasks.gold import Gold, listed, obtained
 from concretext.tasks.languages import checked_language
@@ -142,14 +136,11 @@ def audit(
     report = AuditReport(task)
     with working("Auditing"):
         languages = _read_splits(task, split, gold, language)
-        own = [] if listed(gold) else raw_files(task, "ratings", language)
-        try:
-            raws = _read_ratings(task, listed(ratings) or own, choices, languages)
-        except ConcretextError as error:
-            if listed(ratings) or choices != Choices():
-                raise
-            raws = {}
-            log.warning("The audit has no figures on raters. %s", error)
+        if listed(ratings) or listed(gold) or choices != Choices():
+            own = [] if listed(gold) else raw_files(task, "ratings", language)
+            raws = ratings_of(task, listed(ratings) or own, choices, languages)
+        else:
+            raws = own_ratings(task, languages)
         for code, splits in languages.items():
             views = {name: [items] for name, items in splits.items()}
             if len(splits) > 1:
@@ -177,32 +168,6 @@ def _read_splits(task: Task, split: str | None, files: GoldFiles, language: str 
     found: dict[str, Splits] = {}
     for (gold, code), items in obtained(lambda key: key[0][key[1]], keys, split or "rated").items():
         found[code] = {**found.get(code, {}), gold.split: items}
-    return found
-
-
-def _read_ratings(
-    task: Task, sources: Sequence[TableLike], given: Choices, languages: Mapping[str, Splits]
-) -> dict[str, RawRatings]:
-    choices = {code: given.with_remembered(pool_paths(task).get(code)) for code in languages}
-    keys = {
-        code: [set(map(raw_key, source_ids(items))) for items in languages[code].values()]
-        for code in languages
-    }
-    known = {key for splits in keys.values() for split in splits for key in split}
-    known |= item_keys(task, [])
-    only = next(iter(languages)) if len(languages) == 1 else None
-    found = read_raw(task, sources, choices, only, known, "concretext task audit ...")
-    check_exclusions(given.exclude or (), found.values())
-    for code, raw in found.items():
-        uses = Counter(key for split in keys[code] for key in split)
-        if uses.keys().isdisjoint(raw.described):
-            raise InputError(
-                "The ratings are of none of the audited items. Check that both use the same ids."
-            )
-        if max(uses.values()) > 1:
-            raise UsageError(
-                "The splits share ids, so the ratings could be of either. Choose one with --split."
-            )
     return found
 
 

@@ -1,0 +1,1 @@
+"""What an overview paper says about all the runs together: `analyze`."""

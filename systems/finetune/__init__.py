@@ -1,0 +1,1 @@
+"""Any pretrained encoder, fine-tuned on your rated items."""
