@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import concretext
@@ -18,6 +19,7 @@ from concretext.tasks.loading import load_task
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 TUTORIAL = ROOT / "docs/tutorial.md"
+RECIPES = ROOT / "docs/recipes.md"
 
 
 def commands(page):
@@ -41,7 +43,7 @@ def shell(script, folder):
 
 
 @pytest.mark.parametrize(
-    "page", sorted(set(filter(commands, PAGES)) - {TUTORIAL}), ids=lambda page: page.name
+    "page", sorted(set(filter(commands, PAGES)) - {TUTORIAL, RECIPES}), ids=lambda page: page.name
 )
 def test_commands_run(page, tmp_path):
     if "submissions/sample" in commands(page):
@@ -55,6 +57,30 @@ def test_the_tutorial_shows_what_its_commands_print(tmp_path):
     for script, shown in steps:
         printed = shell(script, tmp_path)
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+
+
+def scores_of_one_process(folder):
+    rated = concretext.rate_table(
+        folder / "reviews.csv", "en", "demo", text="review", plugins=folder / "systems"
+    )
+    return pytest.approx(rated["concreteness"].tolist())
+
+
+def test_the_recipes_run_and_two_dask_workers_give_the_scores_of_one_process(tmp_path):
+    for module in ("spacy", "dask.dataframe", "distributed"):
+        pytest.importorskip(module)
+    shell(commands(RECIPES), tmp_path)
+    first, second = map(pd.read_csv, sorted(tmp_path.glob("rated/*.csv")))
+    assert [*first["concreteness"], *second["concreteness"]] == scores_of_one_process(tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_the_recipe_for_r(tmp_path):
+    setup, *_ = re.findall(r"(?ms)^```sh\n(.*?)^```$", RECIPES.read_text("utf-8"))
+    [script] = re.findall(r"(?ms)^```r\n(.*?)^```$", RECIPES.read_text("utf-8"))
+    (tmp_path / "recipe.R").write_text(script, "utf-8")
+    shell(f"{setup}Rscript recipe.R", tmp_path)
+    assert pd.read_csv(tmp_path / "from_r.csv")["concreteness"].tolist() == scores_of_one_process(tmp_path)
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)

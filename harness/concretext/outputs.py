@@ -83,7 +83,7 @@ def _kinds(path: Path, task: TaskLike) -> Iterator[str]:
 def _holds_scores(path: Path, task: TaskLike) -> bool:
     declared = load_task(task)
     with suppress(ConcretextError):
-        table = next(read_batches(path, declared.known_columns, 1, run_namer(declared)))
+        table = next(read_batches(path, declared.known_columns, 1, run_namer(declared), verbatim=True))
         return declared.column(table, "score") is not None and RATED_TEXT_COLUMNS.isdisjoint(table.header)
     return False
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from concretext.errors import UsageError
+from concretext.storage import digest
 from concretext.toolkit.words import Span
 
 from .model.int8 import Int8Rater
@@ -59,6 +60,13 @@ class Engine:
             else Weights.read(self.folder / name)
             for name in self.shares
         }
+
+    @property
+    def digest(self) -> str:
+        """Names the weights, their shares and any correction, for the signature of `rate`."""
+        slopes, intercept = self.correction or (np.empty(0), 0)
+        files = [weights.digest for weights in self.weights.values()]
+        return digest(files, len(files) > 1 and self.small_share, slopes.tolist(), float(intercept))
 
     def rate(self, texts: Sequence[str], spans: Sequence[Sequence[Span]], language: str = "") -> list[Floats]:
         """Rate spans in their texts.

@@ -1,30 +1,25 @@
 """Undoing what typing, PDF files and the web do to text, so that a system reads ordinary words."""
 
-import html
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from concretext.freetext.languages import Language
-from concretext.toolkit.words import is_known
 
-SOFT_HYPHEN = "\u00ad"
-# Soft hyphens, zero-width spaces and terminal colours, which pasted text has inside its words.
-INVISIBLE = re.compile(r"[\u00ad\u200b\u2060\ufeff]|\x1b\[[\d;]*m")
-RESPELLED = {
-    **{code: unicodedata.normalize("NFKC", chr(code)) for code in (0x132, 0x133, *range(0xFB00, 0xFB07))},
-    **dict.fromkeys((0x2010, 0x2011), "-"),
-    0x2BC: "'",
-    **dict.fromkeys(range(0xD800, 0xE000), "\N{REPLACEMENT CHARACTER}"),  # half of an emoji, from JSON
-}
-"""Ligatures, rare forms of the hyphen and apostrophe, and characters that cannot be encoded."""
+Repair = Callable[[re.Match[str]], str]
 
+UNUSUAL_WORD = re.compile(r"(?a)(?<!\S)(?=\S{0,200}?[^\x00-\x1a\x1c-%'-~])\S+")
+"""Has an entity, a terminal colour or a character outside ASCII."""
+# A soft hyphen stays only where it splits a word at the end of a line.
+INVISIBLE = re.compile(r"[\u200b\u2060]|(?<![^\W\d_])\u00ad|\u00ad(?!\s*$)")
+RARE_FORMS = str.maketrans("\u2010\u2011\u02bc", "--'")
 BLOCK_TAG = re.compile(
     r"address|article|aside|blockquote|caption|d[dlt]|div|figcaption|figure|footer|form|h[1-6r]|header|li|main"
     r"|nav|[ou]l|option|p|pre|section|table|t[dhr]|tbody|thead"
 )
 INLINE_TAG = re.compile(r"[abisu]|code|em|font|img|mark|small|span|strong|su[bp]")
 TAG = re.compile(r"</?([a-zA-Z]\w*)(?:\s+[\w-]+=[^<>]{0,1000})?\s*/?>")
-ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
 MARKDOWN_LINK = re.compile(r"!?\[([^][]*)\]\((?=[^()\s]*[./#])(?:[^()\s]|\([^()\s]*\))+\)")
 ADDRESS = re.compile(r"://|www\.|@")
 MISSING_SPACE = re.compile(r"(?<=[^\W\d_]{2}[.!?])(?=[^\W\d_a-z](?:[^\W\d_A-Z]|[ ']))")
@@ -34,50 +29,38 @@ QUOTED_OR_APOSTROPHE = re.compile(
 )
 SHORTENED_ITALIAN = ("po", "mo", "be", "da", "di", "fa", "sta", "va", "de", "a", "co", "ca", "to")
 ACUTE_ITALIAN = re.compile(r"(?i).*che|ne|se|.+tre")
-BROKEN_WORD = re.compile(r"([^\W\d_][\w-]*)(?<=[^\W\d_])[-\u00ad]$")
-FIRST_WORD = re.compile(r"[^\W\d_][\w-]*")
 
 
 def cleaned(line: str, language: Language) -> str:
     """A line as it was meant to be read. An HTML tag in it may become a line break."""
-    if "<" in line:
-        line = TAG.sub(_without_tag, line)
-    if "&" in line:
-        line = ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), line)
-    if "](" in line:
-        line = MARKDOWN_LINK.sub(r"\1", line)
-    if not line.isascii() or "\x1b" in line:
-        ends_softly = line.rstrip().endswith(SOFT_HYPHEN)
-        line = unicodedata.normalize("NFC", INVISIBLE.sub("", line).translate(RESPELLED))
-        if ends_softly and BROKEN_WORD.search(f"{line.rstrip()[-2:]}-"):
-            line = line.rstrip() + SOFT_HYPHEN
-    if MISSING_SPACE.search(line):
-        line = MISSING_SPACE.sub(_missing_space, line)
-    if language.code == "it":
-        line = QUOTED_OR_APOSTROPHE.sub(_accented, line)
+    for pattern, repair in repairs(line, language):
+        line = pattern.sub(repair, line)
     return line
 
 
-def rejoined(before: str, line: str, language: Language) -> str | None:
-    """The two as one text, if a word is split between them with a hyphen; otherwise None."""
-    if not before.endswith(("-", SOFT_HYPHEN)):
-        return None
-    head, tail = BROKEN_WORD.search(before[-60:]), FIRST_WORD.match(line)
-    if not head or not tail:
-        return None
-    if before.endswith(SOFT_HYPHEN) or is_known(head[1] + tail[0], language.code):
-        return before[:-1] + line
-    if tail[0] in language.function_words:  # "pre- and post-war"
-        return f"{before} {line}"
-    is_compound = "-" in head[1] + tail[0] or all(
-        is_known(half, language.code) for half in (head[1], tail[0])
-    )
-    return before + line if is_compound or tail[0].istitle() else before[:-1] + line
+def repairs(line: str, language: Language) -> Iterator[tuple[re.Pattern[str], Repair]]:
+    """In order, each pattern that the line may have, and what replaces a match."""
+    yield TAG, _without_tag
+    if "](" in line:
+        yield MARKDOWN_LINK, lambda link: link[1]
+    if not line.isascii() or "&" in line or "\x1b" in line:
+        yield UNUSUAL_WORD, lambda word: _decoded(word[0])
+        yield INVISIBLE, lambda _: ""
+    yield MISSING_SPACE, _missing_space
+    if language.code == "it":
+        yield QUOTED_OR_APOSTROPHE, _accented
 
 
 def line_breaks(tag: str) -> str:
     """The line breaks that a browser shows for an HTML tag."""
     return "\n" if tag == "br" else "\n\n" if BLOCK_TAG.fullmatch(tag) else ""
+
+
+@lru_cache(maxsize=2**15)
+def _decoded(word: str) -> str:
+    from ftfy import fix_text
+
+    return fix_text(word, unescape_html=True, uncurl_quotes=False).translate(RARE_FORMS)
 
 
 def _without_tag(tag: re.Match[str]) -> str:

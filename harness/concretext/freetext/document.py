@@ -1,17 +1,23 @@
 """A rated text: its sentences, their words, and the means."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from concretext.errors import counted
 from concretext.freetext.targets import dictionary_form
 from concretext.progress import log
 from concretext.tasks.task import Scale
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_NAMED_FAULTS = 50
+
 ScoredSpan = tuple[int, int, float]
 """The start, end and score of a word."""
+ScoredSentence = tuple[str, list[ScoredSpan]]
 
 
 class RatedWord(NamedTuple):
@@ -73,6 +79,7 @@ class About:
         scale: The system's lowest and highest score.
         warnings: Doubts about the input. They are also logged.
         coverage: For each vocabulary that the system consults, the share of its look-ups that it held.
+        signature: Names the version, the system, the hash of its weights and the language.
     """
 
     system: str
@@ -80,13 +87,41 @@ class About:
     scale: Scale
     warnings: list[str] = field(default_factory=list)
     coverage: dict[str, float] = field(default_factory=dict)
+    signature: str = ""
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)
         log.warning("%s", message)
 
+    def facts(self) -> dict[str, Any]:
+        """The fields of `About` alone, to make another result with."""
+        return {one.name: getattr(self, one.name) for one in fields(About)}
+
+    def attached_to(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        frame.attrs["concretext"] = self.facts() | {"scale": list(self.scale)}
+        return frame
+
     def rated_by(self) -> str:
         return f"rated by {self.system} from {self.scale.low:g} (abstract) to {self.scale.high:g} (concrete)"
+
+
+@dataclass
+class Faults:
+    """Warnings of one kind. The first few are given one by one, and the rest are counted."""
+
+    about: About
+    about_the_rest: str
+    unit: str
+    count: int = 0
+
+    def name(self, message: str) -> None:
+        self.count += 1
+        if self.count <= MAX_NAMED_FAULTS:
+            self.about.warn(message)
+
+    def count_the_rest(self) -> None:
+        if self.count > MAX_NAMED_FAULTS:
+            self.about.warn(self.about_the_rest.format(counted(self.count - MAX_NAMED_FAULTS, self.unit)))
 
 
 @dataclass

@@ -1,22 +1,26 @@
 """Comparing the mean concreteness of groups of documents."""
 
 import math
-from array import array
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import combinations
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from concretext.errors import InputError, UsageError, counted
 from concretext.freetext.document import About
-from concretext.freetext.table import SCORE_COLUMN, check_group_count
+from concretext.freetext.rows import check_group_count
+from concretext.freetext.table import SCORE_COLUMN
 from concretext.reports import Cell, Estimate, Report, Section
 from concretext.reports.report import Record
+from concretext.reports.section import Marked
 from concretext.statistics import CONFIDENCE
-from concretext.statistics.significance import critical_t
-from concretext.tables.cells import natural_key, parse_number
+from concretext.statistics.significance import ALPHA, holm
+from concretext.tables.cells import NO_VALUE, id_key, natural_key, parse_number
 from concretext.tables.reading import frame_table
 from concretext.tasks.task import Scale
 
@@ -46,11 +50,27 @@ class Group:
 
 @dataclass(frozen=True)
 class Difference:
-    """The mean of the group `first` minus that of `second`, and its interval."""
+    """The mean of the group `first` minus that of `second`, and its interval.
+
+    Attributes:
+        first: A group's name.
+        second: Another's.
+        difference: In a paired design, it is the mean of the differences within pairs.
+        p: The p-value of the t test.
+        p_holm: That after Holm's correction for the number of differences.
+        pairs: In a paired design, how many items or people have a score in both groups.
+    """
 
     first: str
     second: str
     difference: Estimate
+    p: float | None = None
+    p_holm: float | None = None
+    pairs: int | None = None
+
+    @property
+    def differs(self) -> bool:
+        return self.p_holm is not None and self.p_holm < ALPHA
 
 
 @dataclass(repr=False)
@@ -59,10 +79,11 @@ class GroupComparison(Report):
 
     Attributes:
         column: The column that names the groups.
-        groups: The groups, in the order of their names.
+        groups: The groups, in the order of their names, or of their values if they are numbers.
         differences: One for each pair of groups that have scores.
         left_out: How many rows had no group or no score.
         about: The system and the warnings, if they are known.
+        pair: The column that names the items or people of a paired design.
     """
 
     column: str
@@ -70,24 +91,36 @@ class GroupComparison(Report):
     differences: list[Difference]
     left_out: int
     about: About | None
+    pair: str | None = None
 
     @property
     def method(self) -> str:
-        return (
+        method = (
             f"Each document counts once, whatever its length. Brackets are {CONFIDENCE:.0%} t intervals over "
             f"documents (Welch's, for a difference). A group needs {MIN_DOCUMENTS} documents to have one."
-            + (
-                " The intervals are not adjusted for the number of pairs."
-                if len(self.differences) > 1
-                else ""
-            )
         )
+        if self.pair:
+            method = (
+                f"Each {self.pair} counts once in a group, by the mean of its documents. Brackets are "
+                f"{CONFIDENCE:.0%} t intervals over these (paired, for a difference). "
+                f"It takes {MIN_DOCUMENTS} to have one."
+            )
+        if len(self.differences) > 1:
+            method += (
+                f" The intervals are not adjusted for the number of pairs. * marks p < {ALPHA} after Holm's "
+                "correction."
+            )
+        return method
+
+    def mark(self, difference: Difference) -> str:
+        return "*" if difference.differs and len(self.differences) > 1 else ""
 
     def summary(self) -> str:
         documents = counted(sum(group.documents for group in self.groups), "document")
         rated_by = f", {self.about.rated_by()}" if self.about else ""
-        left_out = (
-            f" Left out: {counted(self.left_out, 'row')} with no group or no score." if self.left_out else ""
+        lacks = f"no group, no {self.pair}" if self.pair else "no group"
+        left_out = f" Left out: {counted(self.left_out, 'row')} with {lacks} or no score." * bool(
+            self.left_out
         )
         return f"{documents} in {counted(len(self.groups), 'group')}{rated_by}.{left_out}"
 
@@ -95,12 +128,18 @@ class GroupComparison(Report):
         means: list[list[Cell]] = [
             [group.name, group.documents, group.mean, group.deviation] for group in self.groups
         ]
-        pairs: list[list[Cell]] = [[pair.first, pair.second, pair.difference] for pair in self.differences]
+        titles = ["Group", "Minus", "Difference", "p (Holm)" if len(self.differences) > 1 else "p"]
+        pairs: list[list[Cell]] = [
+            [one.first, one.second, one.difference, Marked(one.p_holm, mark=self.mark(one))]
+            + ([one.pairs] if self.pair else [])
+            for one in self.differences
+        ]
         return [
             Section(
                 f"Concreteness by {self.column}", ["Group", "Documents", "Mean", "SD"], means, self.summary()
             ),
-            Section("Differences" if pairs else "", ["Group", "Minus", "Difference"], pairs, self.method),
+            Section("Differences" if pairs else "", titles + ["Pairs"] * bool(self.pair), pairs, self.method),
+            *([Section("", [], [], self.about.signature)] if self.about else []),
         ]
 
     def to_dict(self) -> Record:
@@ -112,14 +151,15 @@ class GroupComparison(Report):
         differences = [
             {"first": one.first, "second": one.second}
             | {"difference": one.difference.value, "difference_ci": one.difference.ends()}
+            | {"p": one.p, "p_holm": one.p_holm, "differs": one.differs, "pairs": one.pairs}
             for one in self.differences
         ]
-        facts = {"by": self.column, "confidence": CONFIDENCE, "left_out": self.left_out}
-        about = asdict(self.about) if self.about else {}
+        facts = {"by": self.column, "pair": self.pair, "confidence": CONFIDENCE, "left_out": self.left_out}
+        about = self.about.facts() if self.about else {}
         return {"format": 1, **about, **facts, "results": groups, "differences": differences}
 
     def to_html(self) -> str:
-        from concretext.freetext.plots import difference_plot, mean_plot
+        from concretext.freetext.plots import MATRIX_KEY, difference_matrix, difference_plot, mean_plot
         from concretext.reports.pages import render_page
 
         return render_page(
@@ -128,18 +168,24 @@ class GroupComparison(Report):
             scripts=["views.js"],
             comparison=self,
             means=mean_plot({group.name: group.mean for group in self.groups}),
+            matrix=difference_matrix(
+                [group.name for group in self.groups if group.documents],
+                [(one.first, one.second, one.difference.value, one.p_holm) for one in self.differences],
+            ),
+            shades=MATRIX_KEY,
             differences=difference_plot(
                 [(one.first, one.second, one.difference) for one in self.differences]
             ),
         )
 
 
-def compare_groups(rated: "pd.DataFrame", by: str) -> GroupComparison:
+def compare_groups(rated: "pd.DataFrame", by: str, pair: str | None = None) -> GroupComparison:
     """Compare the mean concreteness of groups of rows.
 
     Args:
         rated: A table from `rate_table`.
         by: The column that names each row's group.
+        pair: The column that names each row's item or person, if those appear in every group.
 
     Returns:
         Each group's mean and each pair's difference, with intervals over the rows.
@@ -153,54 +199,75 @@ def compare_groups(rated: "pd.DataFrame", by: str) -> GroupComparison:
     scores = map(parse_number, table.columns[table.header.index(SCORE_COLUMN)])
     facts = rated.attrs.get("concretext")
     about = About(**facts | {"scale": Scale(*facts["scale"])}) if facts else None
-    return compared(str(by), zip(table.require(str(by)), scores, strict=True), about)
+    units = [None] * len(table) if pair is None else table.require(str(pair))
+    rows = zip(table.require(str(by)), units, scores, strict=True)
+    return compared(str(by), rows, about, None if pair is None else str(pair))
 
 
-def compared(column: str, rows: Iterable[tuple[str, float | None]], about: About | None) -> GroupComparison:
-    """The comparison of some rows, each given as its group and its score."""
-    scores: dict[str, array[float]] = {}
+def compared(
+    column: str, rows: Iterable[tuple[str, str | None, float | None]], about: About | None, pair: str | None
+) -> GroupComparison:
+    """The comparison of some rows, each given as its group, its value in the column `pair`, and its score."""
+    scores: dict[str, dict[object, list[float]]] = {}
     left_out = 0
-    for cell, score in rows:
+    for number, (cell, paired_by, score) in enumerate(rows):
         name = cell.strip()
         if name and name not in scores:
-            scores[name] = array("d")
+            scores[name] = defaultdict(list)
             check_group_count(len(scores), column)
-        if name and score is not None and not math.isnan(score):
-            scores[name].append(score)
+        has_unit = paired_by is None or (paired_by.strip() and paired_by not in NO_VALUE)
+        if name and has_unit and score is not None and not math.isnan(score):
+            scores[name][number if paired_by is None else id_key(paired_by)].append(score)
         else:
             left_out += 1
     if not any(scores.values()):
         raise InputError(f"No row has both a score and a value in {column}. Check the columns' names.")
+    are_numbers = not any(math.isnan(parse_number(name)) for name in scores)
+    names = sorted(scores, key=parse_number) if are_numbers else sorted(scores, key=natural_key)
+    units = {name: {unit: fmean(own) for unit, own in scores[name].items()} for name in names}
     limits = about.scale if about else (-math.inf, math.inf)
-    groups = [_group(name, scores[name], limits) for name in sorted(scores, key=natural_key)]
-    pairs = combinations([group for group in groups if group.documents], 2)
-    return GroupComparison(column, groups, [_difference(*pair) for pair in pairs], left_out, about)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # about scores that are all equal
+        groups = [_group(name, units[name], sum(map(len, scores[name].values())), limits) for name in names]
+        differences = [
+            _difference(*two, units, bool(pair)) for two in combinations(filter(units.get, names), 2)
+        ]
+    if pair and differences and not any(one.pairs for one in differences):
+        raise InputError(f"No value of {pair} stands in two groups, so nothing is paired. Leave out --pair.")
+    adjusted = holm(np.array([one.p for one in differences], float))
+    differences = [
+        replace(one, p_holm=None if one.p is None else float(p))
+        for one, p in zip(differences, adjusted, strict=True)
+    ]
+    return GroupComparison(column, groups, differences, left_out, about, pair)
 
 
-def _group(name: str, scores: "array[float]", limits: tuple[float, float]) -> Group:
-    size = len(scores)
-    mean = float(np.mean(scores)) if size else None
-    deviation = float(np.std(scores, ddof=1)) if size > 1 else None
-    if mean is None or deviation is None or size < MIN_DOCUMENTS:
-        return Group(name, size, Estimate(mean), deviation)
-    reach = _reach(deviation**2 / size, size - 1)
-    return Group(
-        name, size, Estimate(mean, np.clip([mean - reach, mean + reach], *limits).tolist()), deviation
+def _group(name: str, units: Mapping[object, float], documents: int, limits: tuple[float, float]) -> Group:
+    from scipy.stats import ttest_1samp
+
+    scores = list(units.values())
+    mean = fmean(scores) if scores else None
+    deviation = float(np.std(scores, ddof=1)) if len(scores) > 1 else None
+    if len(scores) < MIN_DOCUMENTS:
+        return Group(name, documents, Estimate(mean), deviation)
+    ends = ttest_1samp(scores, 0).confidence_interval(CONFIDENCE) if deviation else (mean, mean)
+    return Group(name, documents, Estimate(mean, np.clip(ends, *limits).tolist()), deviation)
+
+
+def _difference(
+    first: str, second: str, units: Mapping[str, Mapping[object, float]], is_paired: bool
+) -> Difference:
+    from scipy.stats import ttest_ind, ttest_rel
+
+    shared = [unit for unit in units[first] if unit in units[second]]
+    one, other = (
+        [units[name][unit] for unit in (shared if is_paired else units[name])] for name in (first, second)
     )
-
-
-def _difference(first: Group, second: Group) -> Difference:
-    value = (first.mean.value or 0) - (second.mean.value or 0)
-    if min(first.documents, second.documents) < MIN_DOCUMENTS:
-        return Difference(first.name, second.name, Estimate(value))
-    parts = [((one.deviation or 0) ** 2 / one.documents, one.documents - 1) for one in (first, second)]
-    variance = sum(part for part, _ in parts)
-    # The Welch-Satterthwaite equation, which allows the two groups to differ in size and spread.
-    freedom = variance**2 / sum(part**2 / own for part, own in parts) if variance else 1
-    reach = _reach(variance, freedom)
-    return Difference(first.name, second.name, Estimate(value, (value - reach, value + reach)))
-
-
-def _reach(variance: float, freedom: float) -> float:
-    """Half the width of a t interval with these degrees of freedom."""
-    return critical_t(freedom + 1) * math.sqrt(variance)
+    value, pairs = fmean(one) - fmean(other) if one else None, len(shared) if is_paired else None
+    if value is None or min(len(one), len(other)) < MIN_DOCUMENTS:
+        return Difference(first, second, Estimate(value), pairs=pairs)
+    test = ttest_rel(one, other) if is_paired else ttest_ind(one, other, equal_var=False)
+    # Where no score varies, the test is undefined or infinitely sure.
+    ends = np.nan_to_num(test.confidence_interval(CONFIDENCE), nan=value).tolist()
+    return Difference(
+        first, second, Estimate(value, ends), float(np.nan_to_num(test.pvalue, nan=1)), pairs=pairs
+    )

@@ -1,5 +1,6 @@
 """What `rate` knows about each language, and a check that a text is in the language that the user gave."""
 
+import re
 import tomllib
 from collections import Counter
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ USUAL_FUNCTION_SHARE = 0.25
 """In ordinary prose, more than this share of the words are function words."""
 FOREIGN_FUNCTION_SHARE = 0.08
 MIN_FOREIGN_WORDS = 20
+NOT_LATIN = re.compile(r"[^\W\d_A-Za-z\u00aa-\u02ff\u1e00-\u1eff]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,12 @@ class Language:
     nouns: frozenset[str] = frozenset()
     elides: bool = False
     has_ordinal_stop: bool = False
+
+    def is_in_another_script(self, text: str) -> bool:
+        """Whether most letters are not Latin, as those of every language in languages.toml are."""
+        if text.isascii() or not self.name:
+            return False
+        return 2 * len(NOT_LATIN.findall(text)) > sum(map(str.isalpha, text))
 
 
 @cache

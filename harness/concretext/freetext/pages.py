@@ -15,6 +15,8 @@ from concretext.reports.templating import template
 
 NAMED_SENTENCES = 5
 """How many of the most abstract sentences, and of the most concrete, are named at the top."""
+MIN_NAMED_WORDS = 3
+"""The mean of fewer words, as in a heading, is extreme by chance."""
 ROWS_PLACE = Markup("<!-- rows -->")
 BLOCK_CHARACTERS = 2**20
 
@@ -25,7 +27,7 @@ def heat_map(stream: RatingStream) -> Iterator[str]:
 
     def rows() -> Iterator[str]:
         for sentence in stream:
-            if sentence.mean is not None:
+            if sentence.words_rated >= MIN_NAMED_WORDS:
                 extremes.append(sentence)
                 extremes.sort(key=attrgetter("mean"))
                 del extremes[NAMED_SENTENCES:-NAMED_SENTENCES]

@@ -2,13 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from markupsafe import Markup
 
 from concretext.reports import Estimate
 from concretext.reports.figures import COLOURS, inline_svg, page_style
-from concretext.reports.intervals import MAX_LABEL_WIDTH, interval_axes, short_labels
+from concretext.reports.intervals import (
+    LEGEND,
+    MAX_LABEL_WIDTH,
+    interval_axes,
+    short_labels,
+    significance_matrix,
+)
 
 MAX_PLOTTED_PAIRS = 15
+MATRIX_KEY = dict(
+    zip(
+        ["Row is more concrete", "Row is more abstract", "No significant difference"],
+        LEGEND.values(),
+        strict=True,
+    )
+)
 
 
 def mean_plot(means: Mapping[str, Estimate]) -> Markup:
@@ -34,3 +48,18 @@ def difference_plot(pairs: Sequence[tuple[str, str, Estimate]]) -> Markup | None
         )
         axes.axvline(0, color=COLOURS["muted"], linewidth=1, linestyle="--", zorder=1)
         return inline_svg(axes, "differences", "Each difference and its interval. The table has the numbers.")
+
+
+def difference_matrix(
+    names: Sequence[str], pairs: Sequence[tuple[str, str, float | None, float | None]]
+) -> Markup | None:
+    """Which groups differ, from each pair's difference and p-value; None if there are only two groups."""
+    if len(names) < 3:
+        return None
+    rows = {name: row for row, name in enumerate(names)}
+    differences, p_values = np.full((2, len(rows), len(rows)), np.nan)
+    for first, second, difference, p in pairs:
+        cells = [rows[first], rows[second]], [rows[second], rows[first]]
+        differences[cells], p_values[cells] = np.array([difference], float) * [1, -1], p
+    with page_style():
+        return significance_matrix(short_labels(names), p_values, "matrix", differences > 0)

@@ -7,11 +7,12 @@ from statistics import fmean
 from typing import IO, TYPE_CHECKING
 
 from concretext.freetext import views
-from concretext.freetext.document import About, RatedSentence, RatedWord, RatingStream
+from concretext.freetext.document import About, Faults, RatedSentence, RatedWord, RatingStream
 from concretext.freetext.languages import SAMPLE_CHARACTERS, Language
 from concretext.freetext.reading import Text, open_text
 from concretext.freetext.scorers import Parameters, Scorer, SystemLike, open_scorer
 from concretext.freetext.segment import sentences
+from concretext.freetext.table import WORD_FIELDS
 from concretext.freetext.targets import MARK, Sentence, find_words, take_marks
 from concretext.progress import working
 from concretext.registry.discovery import PluginFolders
@@ -52,12 +53,12 @@ class RatedText(Report, About):
         return dict(json.loads(self.render("json")))
 
     def records(self) -> list[Record]:
-        return [dict(zip(views.WORD_FIELDS, row, strict=True)) for row in views.word_rows(self.sentences)]
+        return [dict(zip(WORD_FIELDS, row, strict=True)) for row in views.word_rows(self.sentences)]
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(self.records(), columns=list(views.WORD_FIELDS))
+        return self.attached_to(pd.DataFrame(self.records(), columns=list(WORD_FIELDS)))
 
     def to_html(self) -> str:
         return self.render("html")
@@ -68,9 +69,7 @@ class RatedText(Report, About):
         return notebook_heat_map(self._stream())
 
     def _stream(self) -> RatingStream:
-        return RatingStream(
-            self.system, self.language, self.scale, self.warnings, self.coverage, self.sentences
-        )
+        return RatingStream(**self.facts(), source=self.sentences)
 
 
 def rate(
@@ -111,10 +110,7 @@ def rate(
         all_words=all_words, marked=marked, parameters=parameters, task=task, seed=seed, plugins=plugins,
     )  # fmt: skip
     rated = list(stream)
-    return RatedText(
-        stream.system, stream.language, stream.scale, stream.warnings, stream.coverage,
-        sentences=rated, mean=stream.mean,
-    )  # fmt: skip
+    return RatedText(**stream.facts(), sentences=rated, mean=stream.mean)
 
 
 def rate_stream(
@@ -153,7 +149,7 @@ def rate_stream(
 
 def text_stream(text: Text, scorer: Scorer, marked: bool, all_words: bool) -> RatingStream:
     source = _rated_sentences(text, scorer, marked or isinstance(text, str), all_words)
-    return RatingStream(**vars(scorer.about), source=source)
+    return RatingStream(**scorer.about.facts(), source=source)
 
 
 def _rated_sentences(text: Text, scorer: Scorer, has_marks: bool, all_words: bool) -> Iterator[RatedSentence]:
@@ -167,12 +163,16 @@ def _rated_sentences(text: Text, scorer: Scorer, has_marks: bool, all_words: boo
             (shown, Sentence(shown, find_words(shown, language), marks if lists_marks else ()))
             for shown, marks in parts
         )
+        foreign = Faults(scorer.about, "Another script is used in {}, left without a score.", "more sentence")
         for number, (shown, (content, marks)) in enumerate(scorer.rate(prepared), 1):
             mean = fmean([score for _, _, score in content]) if content else None
             advance(1)
+            if language.is_in_another_script(shown):
+                foreign.name(f"Sentence {number} is in another script, and has no score.")
             yield RatedSentence(
                 number, shown, mean, len(content), language.code, marks if lists_marks else content
             )
+    foreign.count_the_rest()
 
 
 def _has_a_mark(lines: IO[str], language: Language) -> bool:

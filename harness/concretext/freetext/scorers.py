@@ -5,27 +5,32 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
+from pickle import PicklingError
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, Union
 
 import numpy as np
 
 from concretext.errors import InputError, MissingError, UsageError
 from concretext.extras import missing_extras, require_extras
-from concretext.freetext.document import About, ScoredSpan
+from concretext.freetext.document import About, ScoredSentence, ScoredSpan
 from concretext.freetext.languages import language_warning, load_language
 from concretext.freetext.targets import Sentence, dictionary_form, without_emphasis
 from concretext.registry.discovery import PluginFolders, Registry
 from concretext.registry.footprint import Footprint
 from concretext.registry.importing import guarded, plugin_member
 from concretext.registry.parameters import checked_arguments
-from concretext.storage import PathLike
+from concretext.storage import PathLike, digest
+from concretext.tasks.languages import codes_of
 from concretext.toolkit.words import Span, token_at
+from concretext.version import __version__
 
 if TYPE_CHECKING:
     from concretext.registry.loading import Regressor
     from concretext.registry.system import System
     from concretext.statistics.metrics import Floats
+    from concretext.tasks.items import Items
     from concretext.tasks.loading import TaskLike
 
 SystemLike: TypeAlias = Union[PathLike, "Regressor", None]
@@ -57,7 +62,11 @@ class Scorer(ABC):
         declaration.require_languages([language])
         self.declaration, self.footprint = declaration, footprint
         self.language = load_language(language)
-        self.about = About(declaration.name, language, declaration.scale)
+        weights = (self._weights_hash() or "unknown")[:12]
+        signature = (
+            f"concretext:{__version__}|system:{declaration.name}|weights:{weights}|language:{language}"
+        )
+        self.about = About(declaration.name, language, declaration.scale, signature=signature)
 
     def check_language(self, sample: str) -> None:
         if warning := language_warning(sample, self.language):
@@ -75,6 +84,24 @@ class Scorer(ABC):
                 f"Its coverage is {shares}."
             )
 
+    def rate_documents(
+        self, documents: Iterable[tuple[Key, Sequence[Sentence]]]
+    ) -> Iterator[tuple[Key, list[ScoredSentence]]]:
+        """Score each document, in order. Batches run across documents."""
+        # A document with nothing to rate still passes through, to keep its place in the order.
+        parts = (
+            ((number, key, one.text), one)
+            for number, (key, sentences) in enumerate(documents)
+            for one in sentences or [Sentence("")]
+        )
+        for _, group in groupby(self.rate(parts), key=lambda rated: rated[0][0]):
+            rated = list(group)
+            yield rated[0][0][1], [(text, content + marks) for (_, _, text), (content, marks) in rated]
+
+    @abstractmethod
+    def _weights_hash(self) -> str | None:
+        """A hash that changes whenever the scores may. None for a model that only a server knows."""
+
     @abstractmethod
     def _score(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> "Floats":
         """A row for each span of each text: its score, and the probability that it is a content word.
@@ -83,6 +110,9 @@ class Scorer(ABC):
         """
 
     def _rate_batch(self, sentences: Sequence[Sentence]) -> Iterator[Scores]:
+        sentences = [
+            Sentence("") if self.language.is_in_another_script(one.text) else one for one in sentences
+        ]
         asked = [
             [word for word in one.words if word.is_content or self.may_choose_words] for one in sentences
         ]
@@ -106,9 +136,17 @@ class EngineScorer(Scorer):
 
     may_choose_words = True
 
-    def __init__(self, footprint: Footprint, predictor: Any = None) -> None:
+    def __init__(self, footprint: Footprint, system: "System | None" = None) -> None:
+        self._system = system
+        self._predictor: Any = system and system.predictor
         super().__init__(footprint)
-        self._predictor = predictor
+
+    def _weights_hash(self) -> str | None:
+        with guarded(self.declaration):
+            own: str | None = getattr(self._engine, "digest", None)
+        return own or (
+            _system_hash(self._system, self.language.code) if self._system else self.footprint.digest()
+        )
 
     @cached_property
     def _engine(self) -> Any:
@@ -139,9 +177,22 @@ class PredictorScorer(Scorer):
     """Turns each word into an item, as in a task's files."""
 
     def __init__(self, system: "System", language: str, task: "TaskLike") -> None:
-        super().__init__(system.footprint([language]))
         self._system, self._task = system, task
         self._items_seen = 0
+        super().__init__(system.footprint([language]))
+
+    @cached_property
+    def _training(self) -> list["Items"]:
+        from concretext.runner.inputs import training_items
+        from concretext.tasks.loading import load_task
+
+        return training_items(self._system, load_task(self._task), None, [self.language.code])
+
+    def _weights_hash(self) -> str | None:
+        from concretext.runner.inputs import describe_training
+
+        training = [describe_training(self._training)] if self._system.needs_fitting else []
+        return _system_hash(self._system, self.language.code, *training)
 
     def rate(self, sentences: Iterable[tuple[Key, Sentence]]) -> Iterator[tuple[Key, Scores]]:
         with self._system.reporting_usage():
@@ -150,12 +201,11 @@ class PredictorScorer(Scorer):
     def _score(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> "Floats":
         import pandas as pd
 
-        from concretext.runner.inputs import fit, training_items
-        from concretext.tasks.loading import load_task
+        from concretext.runner.inputs import fit
 
         system, language = self._system, self.language.code
         if system.needs_fitting:
-            fit(system, training_items(system, load_task(self._task), None, [language]))
+            fit(system, self._training)
         rows = [
             (dictionary_form(text[start:end], language), token_at(text, start), text, text[start:end], start)
             for text, places in zip(texts, spans, strict=True)
@@ -176,6 +226,8 @@ def open_scorer(
 ) -> Scorer:
     """The scorer for a system. The arguments are those of `rate`."""
     language, registry = lang.strip().lower(), Registry(plugins)
+    if not any(language in declared.languages for declared in registry.systems.values()):
+        language = next(iter(codes_of(language)), language)
     if system is None:
         system = _default_system(registry, language)
     # A path, or a name that is also a folder's, is left to `open_system`.
@@ -193,8 +245,19 @@ def open_scorer(
         opened.declaration.engine and not opened.is_fitted
     )
     if has_engine and not opened.needs_fitting:
-        return EngineScorer(opened.footprint([language]), opened.predictor)
+        return EngineScorer(opened.footprint([language]), opened)
     return PredictorScorer(opened, language, task)
+
+
+def _system_hash(system: "System", language: str, *training: object) -> str | None:
+    if not system.is_users_object:
+        return system.digest([language], *training)
+    import joblib
+
+    try:
+        return digest(joblib.hash(system.predictor), *training)
+    except (PicklingError, TypeError, AttributeError):
+        return None
 
 
 def _default_system(registry: Registry, language: str) -> str:

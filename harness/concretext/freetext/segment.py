@@ -1,10 +1,11 @@
 """From the lines of a text to its sentences."""
 
+import io
 import re
 from collections.abc import Iterator
 from typing import IO
 
-from concretext.freetext.cleaning import SOFT_HYPHEN, cleaned, rejoined
+from concretext.freetext.cleaning import cleaned
 from concretext.freetext.languages import Language
 from concretext.toolkit.words import is_known
 
@@ -23,6 +24,9 @@ ENDING = re.compile(rf"(?<![.!?\u2026])[.!?\u2026]+(?: \u00bb(?= |$))?[{re.escap
 PLAIN_ENDING = re.compile(r"(?:\.|[!?]+) ")
 NEXT_WORD = re.compile(r"(\w+)(\.?)")
 INITIALS = re.compile(r"(?:[^\W\d_]\.-?)*[^\W\d_]")
+SOFT_HYPHEN = "\u00ad"
+BROKEN_WORD = re.compile(r"([^\W\d_][\w-]*)(?<=[^\W\d_])[-\u00ad]$")
+FIRST_WORD = re.compile(r"[^\W\d_][\w-]*")
 LAST_WORD = re.compile(r"[\w.-]*$")
 
 
@@ -35,7 +39,7 @@ def sentences(text: IO[str], language: Language) -> Iterator[str]:
     for line, is_same_line in _lines(text, language):
         if is_same_line:
             pending = f"{pending} {line}".strip()
-        elif joined := rejoined(pending, line, language):
+        elif joined := _rejoined(pending, line, language):
             pending = joined
         elif _continues(pending, line, was_wrapped, language):
             pending = f"{pending.removesuffix(SOFT_HYPHEN)} {line}"
@@ -48,17 +52,45 @@ def sentences(text: IO[str], language: Language) -> Iterator[str]:
     yield from filter(None, [pending.removesuffix(SOFT_HYPHEN)])
 
 
+def sentences_of(text: str, language: Language) -> Iterator[str]:
+    return sentences(io.StringIO(text, newline=None), language)
+
+
+def pieces(text: IO[str]) -> Iterator[str]:
+    """The whole text: each line with its end, or a long line in pieces that are cut after a space."""
+    rest = ""
+    while piece := rest + text.readline(READ_CHARACTERS):
+        is_cut = len(piece) >= READ_CHARACTERS and not piece.endswith("\n")
+        end = (piece.rfind(" ") + 1 if is_cut else 0) or len(piece)
+        piece, rest = piece[:end], piece[end:]
+        yield piece
+
+
 def _lines(text: IO[str], language: Language) -> Iterator[tuple[str, bool]]:
     """Each line or piece of a long one, and whether it is on the same line as the piece before."""
-    rest, is_same_line = "", False
-    while piece := rest + text.readline(READ_CHARACTERS):
-        is_cut, rest = len(piece) >= READ_CHARACTERS and not piece.endswith("\n"), ""
-        if is_cut and " " in piece:
-            piece, _, rest = piece.rpartition(" ")
+    is_same_line = False
+    for piece in pieces(text):
         for line in cleaned(piece.removesuffix("\n"), language).split("\n"):
             yield " ".join(line.split()), is_same_line
             is_same_line = False
-        is_same_line = is_cut
+        is_same_line = not piece.endswith("\n")
+
+
+def _rejoined(before: str, line: str, language: Language) -> str | None:
+    """The two as one text, if a word is split between them with a hyphen; otherwise None."""
+    if not before.endswith(("-", SOFT_HYPHEN)):
+        return None
+    head, tail = BROKEN_WORD.search(before[-60:]), FIRST_WORD.match(line)
+    if not head or not tail:
+        return None
+    if before.endswith(SOFT_HYPHEN) or is_known(head[1] + tail[0], language.code):
+        return before[:-1] + line
+    if tail[0] in language.function_words:  # "pre- and post-war"
+        return f"{before} {line}"
+    is_compound = "-" in head[1] + tail[0] or all(
+        is_known(half, language.code) for half in (head[1], tail[0])
+    )
+    return before + line if is_compound or tail[0].istitle() else before[:-1] + line
 
 
 def _continues(before: str, line: str, was_wrapped: bool, language: Language) -> bool:

@@ -116,6 +116,6 @@ def _is_content(word: str, language: Language) -> bool | None:
         return word.isupper() or None  # "U.S", but not "e.g"
     parts = form.split("-")
     is_code = not form.isalpha() and ("_" in form or all(any(map(str.isdigit, part)) for part in parts))
-    if len(form) < 2 or is_code or form in language.linking:
+    if len(form) < 2 or is_code or form in language.linking or language.is_in_another_script(form):
         return None
     return not (language.skipped.issuperset(parts) or form.endswith("n't"))

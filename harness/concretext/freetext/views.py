@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from concretext.errors import unknown_name
-from concretext.freetext.document import RatedSentence, RatedWord, RatingStream
-from concretext.freetext.table import TableStream
+from concretext.freetext.document import RatedSentence, RatingStream
+from concretext.freetext.table import WORD_FIELDS, TableStream
 from concretext.reports import FORMATS, Cell, Section
 from concretext.reports.formats import as_csv
 from concretext.reports.report import SECTION_FORMATS
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 VIEWS = ("text", *FORMATS)
 JSON_FORMAT = 1
-WORD_FIELDS = ("sentence", *RatedWord._fields, "sentence_mean")
 PAGE_ROWS = 1_000
 
 Colour = tuple[int, ...]
@@ -54,7 +53,7 @@ def render(stream: RatingStream, format: str, colours: "ColorSystem | None" = No
 def render_table(stream: TableStream, format: str) -> Iterator[str]:
     """A rated table for people to read: as `table`, `markdown`, `latex` or `html`."""
     if format in SECTION_FORMATS:
-        rows = ([*rated.row.cells, rated.concreteness, rated.words_rated] for rated in stream)
+        rows = (rated.cells for rated in stream)
         yield from _formatted((Section("", stream.header, page) for page in _pages(rows)), format)
     else:
         from concretext.freetext.pages import table_page
@@ -122,6 +121,7 @@ def _json(stream: RatingStream) -> Iterator[str]:
     """One JSON object, with a sentence on each line."""
     head = {
         "format": JSON_FORMAT,
+        "signature": stream.signature,
         "system": stream.system,
         "language": stream.language,
         "scale": stream.scale,

@@ -11,6 +11,7 @@ from matplotlib.colors import to_hex, to_rgba
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from concretext.reports.figures import COLOURS, FONT_SIZE, WIDTH, inline_svg, new_axes
 from concretext.reports.section import Estimate
@@ -56,13 +57,16 @@ def interval_axes(
     return axes
 
 
-def significance_matrix(labels: Sequence[str], p_values: Floats, key: str) -> Markup:
-    """The rows run from the highest to the lowest, so a significant cell above the diagonal is a win."""
+def significance_matrix(
+    labels: Sequence[str], p_values: Floats, key: str, wins: NDArray[np.bool_] | None = None
+) -> Markup:
+    """`wins` says where a row is above a column. By default the rows run from the highest to the lowest."""
+    wins = ~np.tri(len(labels), dtype=bool) if wins is None else wins
     better, worse, level = SHADES.values()
     cells = np.zeros((*p_values.shape, 4))
     cells[p_values >= ALPHA] = level
-    cells[np.triu(p_values < ALPHA)] = better
-    cells[np.tril(p_values < ALPHA)] = worse
+    cells[wins & (p_values < ALPHA)] = better
+    cells[~wins & (p_values < ALPHA)] = worse
     cells[np.diag_indices(len(cells))] = 0
     texts = [
         ["<.001" if p < 0.001 else f"{p:.3f}".removeprefix("0").removesuffix(".000") for p in row]
@@ -128,6 +132,9 @@ def short_labels(names: Sequence[str], width: float = MAX_LABEL_WIDTH) -> list[s
             length = min(length, max(MIN_LABEL_LENGTH, int(len(label) * width / _width(label))))
             label = _cut(name, length, telling)
         labels.append(label)
+    if len(set(labels)) < len(set(names)):  # they differ in several places, far apart
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(names), 1)}
+        return [f"{numbers[name]}. {label}" for name, label in zip(names, labels, strict=True)]
     return labels
 
 

@@ -9,6 +9,21 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
+NO_VALUE = {
+    "NA",
+    "NaN",
+    "#N/A",
+    "#REF!",
+    "#VALUE!",
+    "#NAME?",
+    "#DIV/0!",
+    "#NUM!",
+    "#NULL!",
+    "#SPILL!",
+    "#CALC!",
+}
+"""What R, pandas and Excel write in a cell that has no value. In any other letter case these may be words."""
+
 
 def parse_number(cell: str) -> float:
     """The cell's finite value, with a decimal point or comma; otherwise NaN."""

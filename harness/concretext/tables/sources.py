@@ -21,7 +21,6 @@ MAX_LINE_BYTES = 8 * 2**20
 MAX_HEADER_LINE = 100
 SAMPLE_BYTES = 2**20
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 OTHER_FORMATS = {
     ZIP_SIGNATURES: "a zip archive or an office document",
@@ -53,18 +52,22 @@ class Source:
         return self.file.read(8).startswith(signatures)
 
     @contextmanager
-    def open_text(self, remedy: str = "Save it as plain text, in UTF-8.") -> Iterator[TextIO]:
+    def open_text(
+        self, remedy: str = "Save it as plain text, in UTF-8.", *, keeps_line_ends: bool = False
+    ) -> Iterator[TextIO]:
         """The file as text with Unix line ends, decoded as it is read. `remedy` ends any error's message."""
         for signatures, kind in OTHER_FORMATS.items():
             if self.starts_with(signatures):
                 raise InputError(f"{self.name}: this is {kind}, not plain text. {remedy}")
-        match = from_bytes(
-            self._sample(), cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
-        ).best()
+        sample = self._sample()
+        # Only the old Macintosh formats end lines with CR alone. Their bytes look like Windows's.
+        encodings = ["utf_8", "utf_16", "mac_roman" if b"\r" in sample and b"\n" not in sample else "cp1252"]
+        match = from_bytes(sample, cp_isolation=encodings, threshold=100, preemptive_behaviour=False).best()
         if match is None or "\0" in str(match)[:4096]:
             raise InputError(f"{self.name}: this is not plain text in a known encoding. {remedy}")
         self.file.seek(0)
-        text = io.TextIOWrapper(self.file, "utf_8_sig" if match.encoding == "utf_8" else match.encoding)
+        encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        text = io.TextIOWrapper(self.file, encoding, newline="" if keeps_line_ends else None)
         try:
             yield text
         except UnicodeError:

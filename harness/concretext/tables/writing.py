@@ -1,28 +1,31 @@
 """Writing tables as data files, with each cell as it was read."""
 
 import csv
-import io
 import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from types import SimpleNamespace
 from typing import IO, Literal
 
 from concretext.errors import InputError
 from concretext.progress import log
-from concretext.tables.table import PART_ROWS, TypedCell
+from concretext.tables.table import PART_ROWS, AbsentCell, TypedCell
 
 Rows = Iterable[Sequence[object]]
 
 MAX_SHEET_ROWS = 1_048_576
+MAX_SHEET_COLUMNS = 16_384
 MAX_SHEET_CELL = 32_767
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 FORMULA = re.compile(
     r"(?s)\s*(?:=|[-+](?![\d.,]*([eE][-+]?\d+)?%?$)\S+$|[-+@].{0,200}?(?:[^\W\d][\w.]*\(|\|.*!))"
 )
 """What a spreadsheet would run: `=` and anything, or a sign and one word, or a sign and then a call."""
-NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d+")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+"""What a workbook must spell as `_xHHHH_`, including text that looks like such a code."""
 
 
 def format_tsv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
@@ -31,47 +34,74 @@ def format_tsv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def format_rows(
-    header: Sequence[str], rows: Rows, format: str, *, quotes_text: bool = False
+    header: Sequence[str], rows: Rows, format: str, *, quotes_text: bool = False, separator: str = ""
 ) -> Iterator[str]:
     """A table as `csv`, `tsv`, `json` or `jsonl`, a piece at a time. None and NaN are empty cells."""
     if format in ("json", "jsonl"):
         pieces = _json(header, rows, is_array=format == "json")
     else:
-        pieces = _for_spreadsheets(chain([header], rows), SEPARATORS[format], quotes_text)
+        pieces = _for_spreadsheets(chain([header], rows), separator or SEPARATORS[format], quotes_text)
     # JSON can hold half of an emoji, which UTF-8 cannot.
     return (piece.encode(errors="backslashreplace").decode() for piece in pieces)
 
 
-def write_workbook(file: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+def write_workbook(file: IO[bytes], header: Sequence[str], rows: Rows, description: str = "") -> None:
     """Write an xlsx workbook of one sheet, in which text stays text, even `007` and `=1+1`."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
     workbook = Workbook(write_only=True)
+    workbook.properties.description = description
     sheet = workbook.create_sheet("Sheet1")
     sheet.freeze_panes = "A2"
 
-    def sheet_cell(cell: object, number: int) -> object:
+    def sheet_cell(cell: object) -> object:
         value = cell_value(cell)
-        is_exact = isinstance(value, int | float) and abs(value) < 10**15  # a sheet keeps 15 digits
         if cell is None or cell == "":
             return None
-        if is_exact or not isinstance(value, str | list | dict | int | float):
-            return value
-        text = NOT_IN_XML.sub(lambda character: f"_x{ord(character[0]):04X}_", str(cell))
-        if len(text) > MAX_SHEET_CELL:
-            raise _too_large(f"Row {number:,} has a cell of more than {MAX_SHEET_CELL:,} characters")
-        written = WriteOnlyCell(sheet, text)
-        written.data_type, written.number_format = "s", "@"
+        if isinstance(value, float) and math.isfinite(value):
+            written = WriteOnlyCell(sheet, repr(float(value)))  # openpyxl would round off the last digit
+            written.data_type = "n"
+        elif isinstance(value, str | list | dict | float) or (
+            isinstance(value, int) and abs(value) >= 10**15
+        ):
+            written = WriteOnlyCell(sheet, "")
+            # Setting `value` would cut the text at a length that counts each code as seven characters.
+            written._value = NOT_IN_XML.sub(lambda character: f"_x{ord(character[0]):04X}_", str(cell))  # type: ignore[attr-defined]
+            written.data_type, written.number_format = "s", "@"
+        else:
+            written = WriteOnlyCell(sheet, value)  # type: ignore[call-overload]
+        if number_format := getattr(cell, "number_format", None):
+            written.number_format = number_format
         return written
 
     try:
-        for number, row in enumerate(chain([header], rows), 1):
-            if number > MAX_SHEET_ROWS:
-                raise _too_large(f"The table has more than {MAX_SHEET_ROWS:,} rows")
-            sheet.append([sheet_cell(cell, number) for cell in row])
+        for row in fitting_a_sheet(header, rows):
+            sheet.append(list(map(sheet_cell, row)))
     finally:
         workbook.save(file)  # only saving closes and removes openpyxl's temporary file
+
+
+def fitting_a_sheet(header: Sequence[str], rows: Rows) -> Iterator[Sequence[object]]:
+    """The header and the rows, up to any that a sheet cannot hold, which is refused."""
+    if len(header) > MAX_SHEET_COLUMNS:
+        raise _too_large(f"The table has more than {MAX_SHEET_COLUMNS:,} columns")
+    for number, row in enumerate(chain([header], rows), 1):
+        if number > MAX_SHEET_ROWS:
+            raise _too_large(f"The table has more than {MAX_SHEET_ROWS:,} rows")
+        if any(isinstance(cell, str) and len(cell) > MAX_SHEET_CELL for cell in row):
+            raise _too_large(f"Row {number:,} has a cell of more than {MAX_SHEET_CELL:,} characters")
+        yield row
+
+
+def has_decimal_commas(rows: Iterable[Sequence[str]]) -> bool:
+    return any(DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row)
+
+
+def with_decimal_commas(rows: Rows) -> Rows:
+    return (
+        [str(cell).replace(".", ",") if isinstance(cell, float) else cell for cell in row] for row in rows
+    )
 
 
 def cell_value(cell: object) -> object:
@@ -80,10 +110,11 @@ def cell_value(cell: object) -> object:
 
 
 def _delimited(rows: Iterable[Iterable[object]], separator: str, quotes_text: bool = False) -> str:
-    text = io.StringIO()
+    lines: list[str] = []
     quoting: Literal[0, 2] = csv.QUOTE_NONNUMERIC if quotes_text else csv.QUOTE_MINIMAL
-    csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(rows)
-    return text.getvalue()
+    # `csv` quotes a carriage return only if its own lines end with one.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=separator, quoting=quoting).writerows(rows)
+    return "".join([line.removesuffix("\r\n") + "\n" for line in lines])
 
 
 def _for_spreadsheets(rows: Iterator[Sequence[object]], separator: str, quotes_text: bool) -> Iterator[str]:
@@ -111,8 +142,12 @@ def _json(header: Sequence[str], rows: Rows, *, is_array: bool) -> Iterator[str]
         raise InputError("Two columns have the same name, which JSON does not allow. Write CSV or xlsx.")
     before = "[\n" if is_array else ""
     for row in rows:
-        values = (None if isinstance(one, float) and math.isnan(one) else one for one in map(cell_value, row))
-        yield before + json.dumps(dict(zip(header, values, strict=True)), ensure_ascii=False, default=str)
+        record = {
+            title: None if isinstance(value, float) and math.isnan(value) else value
+            for title, cell, value in zip(header, row, map(cell_value, row), strict=True)
+            if not isinstance(cell, AbsentCell)
+        }
+        yield before + json.dumps(record, ensure_ascii=False, default=str)
         before = ",\n" if is_array else "\n"
     yield "\n]\n" if is_array else "\n"
 

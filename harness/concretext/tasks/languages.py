@@ -116,7 +116,12 @@ def _listed(languages: Collection[str]) -> str:
 
 
 def _is_a_language(word: str) -> bool:
-    return any(name_key(word) in _spellings(code) for code in _known_languages())
+    return bool(codes_of(word))
+
+
+def codes_of(word: str) -> list[str]:
+    """The codes of the language with this name or code, shortest first."""
+    return sorted((code for code in _known_languages() if name_key(word) in _spellings(code)), key=len)
 
 
 def language_name(code: str) -> str:

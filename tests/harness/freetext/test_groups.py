@@ -1,3 +1,4 @@
+import io
 import json
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from scipy import stats
 
 import concretext
+from concretext.reports.intervals import short_labels
 
 REVIEWS = (
     "kind,text\n" + "pets,A dog\npets,A horse ran\npets,A bird\nideas,Freedom\nideas,Justice\nideas,Truth\n"
@@ -26,6 +28,78 @@ def test_intervals_agree_with_scipy():
         )
     welch = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
     assert comparison.differences[0].difference.interval == pytest.approx(welch, abs=1e-3)
+
+
+def test_three_documents_get_students_t():
+    [group] = concretext.compare_groups(pd.DataFrame({"kind": "a", "concreteness": [3, 4, 5]}), "kind").groups
+    assert (group.mean.interval[1] - 4) * 3**0.5 == pytest.approx(4.303, abs=5e-4)
+
+
+def paired_frame():
+    generator = np.random.default_rng(0)
+    items = generator.normal(4, 1, 30)
+    scores = {
+        name: items + generator.normal(shift, 0.1, 30)
+        for name, shift in zip("abc", (0, 0.01, 0.2), strict=True)
+    }
+    return scores, pd.DataFrame(scores).melt(var_name="kind", value_name="concreteness", ignore_index=False)
+
+
+def test_paired_differences_agree_with_scipy_in_any_order_of_rows():
+    scores, frame = paired_frame()
+    frame = frame.rename_axis("item").sample(frac=1, random_state=0)
+    comparison = concretext.compare_groups(frame, "kind", pair="item")
+    tests = [stats.ttest_rel(scores[one.first], scores[one.second]) for one in comparison.differences]
+    for found, test in zip(comparison.differences, tests, strict=True):
+        assert (*found.difference.interval, found.p) == pytest.approx(
+            (*test.confidence_interval(), test.pvalue)
+        )
+    assert min(one.p_holm for one in comparison.differences) == pytest.approx(
+        3 * min(t.pvalue for t in tests)
+    )
+    assert [one.differs for one in comparison.differences] == [False, True, True]
+    assert comparison.render().count("0.000*") == 2 and "Row is more abstract" in comparison.to_html()
+    assert not any(one.differs for one in concretext.compare_groups(frame, "kind").differences)
+
+
+def test_a_person_counts_once_and_only_whole_pairs_make_a_difference():
+    frame = pd.DataFrame(
+        [("a", 1, 2), ("a", 1, 4), ("b", 1, 2), ("a", 2, 5), ("b", 2, 3), ("a", 3, 7), ("b", None, 1)],
+        columns=["kind", "person", "concreteness"],
+    )
+    comparison = concretext.compare_groups(frame, "kind", pair="person")
+    [found] = comparison.differences
+    assert (found.difference.value, found.pairs, comparison.left_out) == (1.5, 2, 1)
+    with pytest.raises(concretext.ConcretextError, match="nothing is paired"):
+        concretext.compare_groups(frame.assign(person=range(7)), "kind", pair="person")
+
+
+@pytest.mark.parametrize("pair", [None, "item"])
+def test_scores_that_never_vary_give_valid_json(pair):
+    frame = pd.DataFrame({"kind": [*"aaabbbccc"], "item": [1, 2, 3] * 3, "concreteness": [2] * 6 + [3] * 3})
+    found = json.loads(concretext.compare_groups(frame, "kind", pair).render("json"))["differences"]
+    assert [(one["difference_ci"], one["p"]) for one in found] == [([0, 0], 1), ([-1, -1], 0), ([-1, -1], 0)]
+
+
+def test_the_command_pairs_as_python_does(rate):
+    pd.read_csv(io.StringIO(REVIEWS)).assign(item=[1, 2, 3] * 2).to_csv("in.csv", index=False)
+    rated = concretext.rate_table("in.csv", "en", text="text", plugins="systems")
+    expected = concretext.compare_groups(rated, "kind", pair="item").render("json")
+    assert rate(*OPTIONS, "--pair", "item", "--format", "json").out == expected
+    assert "Add --by" in rate(*OPTIONS[:4], "--pair", "item").err
+
+
+def test_numbers_are_in_their_own_order(rate, faults):
+    options = ("--text-column", "review", "--by", "g", "--format", "json")
+    found = json.loads(rate("--file", faults / "rate/neg.csv", *options).out)["results"]
+    assert [one["group"] for one in found] == ["-2", "-1", "0.25", "0.5", "1"]
+
+
+@pytest.mark.parametrize(("file", "column"), [("r20.csv", "category"), ("r4.csv", "cond")])
+def test_long_names_get_distinct_labels(faults, file, column):
+    names = pd.read_csv(faults / "rate" / file)[column].unique().tolist()
+    for width in (150, 75):
+        assert len(set(short_labels(names, width))) == len(names)
 
 
 def test_small_and_empty_groups_get_no_interval():

@@ -1,6 +1,12 @@
 import pytest
 
-TEXT = "A horse. And so on. Nationalism. A dog. Freedom."
+HORSES, NATIONS, DOGS = (
+    "Horses graze grass.",
+    "Nationalism complicates international diplomacy.",
+    "Dogs eat ham.",
+)
+FREEDOM, HEADING, NOTHING = "Freedom requires courage.", "Ox.", "And so on."
+TEXT = " ".join([HORSES, NOTHING, NATIONS, DOGS, HEADING, FREEDOM])
 
 
 @pytest.fixture
@@ -16,12 +22,12 @@ def order(page):
 def test_extremes_are_named_and_sentences_sort(heat_map, visit):
     page = visit(heat_map)
     named = [card.locator("p").all_inner_texts() for card in page.locator(".named").all()]
-    assert named == [["Nationalism.", "Freedom."], ["A dog.", "A horse."]]
+    assert named == [[NATIONS, FREEDOM], [DOGS, HORSES]]
     assert " ".join(order(page)) == TEXT
     page.get_by_label("Abstract first").check()
-    assert order(page) == ["Nationalism.", "Freedom.", "A horse.", "A dog.", "And so on."]
+    assert order(page) == [NATIONS, FREEDOM, HORSES, DOGS, HEADING, NOTHING]
     page.get_by_label("Concrete first").check()
-    assert order(page) == ["A dog.", "A horse.", "Freedom.", "Nationalism.", "And so on."]
+    assert order(page) == [HEADING, DOGS, HORSES, FREEDOM, NATIONS, NOTHING]
 
 
 def test_a_tap_shows_the_score_in_either_theme(heat_map, visit):

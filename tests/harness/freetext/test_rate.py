@@ -120,7 +120,7 @@ def test_refusals_name_the_cause_before_any_output(rate, content, arguments, cod
 
 def test_wrong_language_is_noticed(rate):
     assert "looks like language 'it'" in rate(ITALIAN * 2).err
-    assert rate(ITALIAN * 2, lang="it").err == ""
+    assert rate(ITALIAN * 2, lang="it").err.startswith("concretext:")
     assert rate(TEXT, lang="fi").code == 2
 
 

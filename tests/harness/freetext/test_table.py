@@ -68,7 +68,7 @@ def test_every_format_has_the_rows(rate, view):
 
 def test_standard_input(rate, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"id;text\n1;A dog\n")))
-    assert added(parsed(rate("--file", "-", "--text-column", "text").out)[1:]) == [(5.1, 1)]
+    assert added(parsed(rate("--file", "-", "--text-column", "text").out, ";")[1:]) == [(5.1, 1)]
 
 
 def test_a_frame_keeps_its_index_and_types():
