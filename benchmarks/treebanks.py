@@ -25,8 +25,14 @@ from concretext.storage import home
 
 TUNING = ("en_ewt-ud-dev", "en_lines-ud-dev", "en_partut-ud-dev")
 TUNING += ("it_isdt-ud-dev", "it_vit-ud-dev", "it_partut-ud-dev")
-REPORTING = ("en_ewt-ud-test", "en_lines-ud-test", "en_partut-ud-test", "en_pud-ud-test")
-REPORTING += ("it_isdt-ud-test", "it_vit-ud-test", "it_partut-ud-test", "it_pud-ud-test")
+# The default system was trained on EWT and PUD, so it is not measured on them.
+REPORTING = (
+    "en_lines-ud-test",
+    "en_partut-ud-test",
+    "it_isdt-ud-test",
+    "it_vit-ud-test",
+    "it_partut-ud-test",
+)
 CONTENT_TAGS = {"NOUN", "PROPN", "VERB", "ADJ"}
 PARAGRAPH_SENTENCES = 10
 

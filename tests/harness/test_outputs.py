@@ -14,6 +14,7 @@ WRITERS = {
     "score": ["score", *SCORED, "-o"],
     "compare": ["compare", "run_EN.tsv", *SCORED, "-o"],
     "leaderboard": ["leaderboard", "teams", *SCORED[1:], "-o"],
+    "analyze": ["analyze", "teams", *SCORED[1:], "-o"],
     "audit": ["task", "audit", "--task", "task", "--resamples", 0, "-o"],
     "aggregate": ["task", "aggregate", "--task", "task", "--resamples", 0, "-o"],
     "rate": ["rate", "A dog barks.", "--lang", "en", "--system", "toy", *SYSTEM, "-o"],

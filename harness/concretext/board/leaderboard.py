@@ -115,7 +115,8 @@ class Leaderboard:
             for word, time in (("from", period.start), ("until", period.deadline))
             if time
         ]
-        return " ".join(filter(None, [self.task.description, dates and f"Runs count {' '.join(dates)}."]))
+        when = f"Runs count {' '.join(dates)}." if dates else ""
+        return f"{self.task.description} {when}".strip()
 
     def rule(self) -> str:
         return f"Ranked by {self.task.primary_metric.title}. {self.task.counting_rule(self.phase)}"

@@ -63,8 +63,8 @@ class RunChecker:
             part.manifest = manifest
         if not any(part.language or part.faults or part.missing_gold for part in checked):
             names = [part.file.removeprefix(f"{source}/") for part in checked]
-            found = f", only {', '.join(names[:MAX_LISTED])}" if names else ""
-            fault = Fault(str(source), f"the archive holds no run{found}.", "Make it with `concretext pack`.")
+            only = f", only {', '.join(names[:MAX_LISTED])}" if names else ""
+            fault = Fault(str(source), f"the archive holds no run{only}.", "Make it with `concretext pack`.")
             return [CheckedFile(str(source), faults=[fault])]
         return checked
 

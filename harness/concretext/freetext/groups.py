@@ -130,8 +130,13 @@ class GroupComparison(Report):
         ]
         titles = ["Group", "Minus", "Difference", "p (Holm)" if len(self.differences) > 1 else "p"]
         pairs: list[list[Cell]] = [
-            [one.first, one.second, one.difference, Marked(one.p_holm, mark=self.mark(one))]
-            + ([one.pairs] if self.pair else [])
+            [
+                one.first,
+                one.second,
+                one.difference,
+                Marked(one.p_holm, mark=self.mark(one)),
+                *[one.pairs] * bool(self.pair),
+            ]
             for one in self.differences
         ]
         return [
@@ -249,7 +254,7 @@ def _group(name: str, units: Mapping[object, float], documents: int, limits: tup
     deviation = float(np.std(scores, ddof=1)) if len(scores) > 1 else None
     if len(scores) < MIN_DOCUMENTS:
         return Group(name, documents, Estimate(mean), deviation)
-    ends = ttest_1samp(scores, 0).confidence_interval(CONFIDENCE) if deviation else (mean, mean)
+    ends = np.array(ttest_1samp(scores, 0).confidence_interval(CONFIDENCE) if deviation else (mean, mean))
     return Group(name, documents, Estimate(mean, np.clip(ends, *limits).tolist()), deviation)
 
 

@@ -61,7 +61,7 @@ def rebuilt(entry: dict[str, Any], plugin: Declaration) -> torch.nn.Module:
         raise ValueError(f"{place}.{name} is not a module that may be loaded")
     module: torch.nn.Module
     if "config" in entry:
-        module = kind(kind.config_class.from_dict(_inert(entry["config"])))
+        module = kind(kind.config_class.from_dict(_inert(entry["config"])))  # type: ignore[attr-defined]
         module.load_state_dict(state, strict=False, assign=True)
         return module.train(entry["training"])
     module = object.__new__(kind)

@@ -96,7 +96,7 @@ def _checked_parts(source: TableLike | IO[bytes], expected: Expected) -> Iterato
 
 def _parts(source: Source, expected: Expected) -> Iterator[Table]:
     """The parts that have rows, of which there is at least one."""
-    header, rows = [], 0
+    header, rows = list[str](), 0
     for part in _parse(source, expected):
         if part.lines_above and not header and not expected.verbatim:
             log.warning("%s", part.describe_lines_above())

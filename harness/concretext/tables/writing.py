@@ -70,7 +70,7 @@ def write_workbook(file: IO[bytes], header: Sequence[str], rows: Rows, descripti
             written._value = NOT_IN_XML.sub(lambda character: f"_x{ord(character[0]):04X}_", str(cell))  # type: ignore[attr-defined]
             written.data_type, written.number_format = "s", "@"
         else:
-            written = WriteOnlyCell(sheet, value)  # type: ignore[call-overload]
+            written = WriteOnlyCell(sheet, value)  # type: ignore[arg-type]
         if number_format := getattr(cell, "number_format", None):
             written.number_format = number_format
         return written

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +72,7 @@ class Regressor:
         random = np.random.default_rng(seed)
         plan = [_steps(examples, batch_size, random) for _ in range(epochs)]
         self._head["head.bias"].data.fill_(fmean(example.rating for example in examples))
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": list(self._body.values())},
             {"params": list(self._head.values()), "weight_decay": 0.0},
         ]

@@ -38,7 +38,7 @@ with _torch_hidden():
     import ctranslate2 as ctranslate2
     from ctranslate2 import specs
 
-CONVERSION = 2
+CONVERSION = 3
 """Raise this when a change here gives different files."""
 LINEAR_LAYERS = (
     "attention.self.query",
@@ -50,8 +50,8 @@ LINEAR_LAYERS = (
 )
 """In the order of their adapters."""
 EMBEDDING_ROWS_AT_ONCE = 8192
-LARGEST_WEIGHT = 63
-"""Without VNNI, processors add pairs of 8-bit products in 16 bits. Larger weights would overflow there."""
+LARGEST_SUM = 127
+"""Without VNNI, processors add two neighbouring weights' products in 16 bits. A larger sum overflows."""
 
 
 def converted(weights: Weights) -> Path:
@@ -124,7 +124,7 @@ def _set_layer(layer: Any, number: int, file: Path, weights: Weights) -> None:
     matrices[:3], biases[:3] = [np.concatenate(matrices[:3])], [np.concatenate(biases[:3])]
     linears = [*layer.self_attention.linear, layer.ffn.linear_0, layer.ffn.linear_1]
     for linear, matrix, bias in zip(linears, matrices, biases, strict=True):
-        linear.weight, linear.weight_scale = _quantized(matrix, LARGEST_WEIGHT)
+        linear.weight, linear.weight_scale = _quantized(matrix, is_multiplied=True)
         linear.bias = bias
     _set_norm(layer.self_attention.layer_norm, file, f"{prefix}.attention.output.LayerNorm")
     _set_norm(layer.ffn.layer_norm, file, f"{prefix}.output.LayerNorm")
@@ -139,8 +139,12 @@ def _stored(file: Path, name: str, rows: slice = slice(None)) -> NDArray[np.floa
         return np.array(stored.get_slice(name)[rows], np.float32)
 
 
-def _quantized(matrix: NDArray[np.float32], limit: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantized(
+    matrix: NDArray[np.float32], is_multiplied: bool = False
+) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """The matrix in int8, and the factor by which each row was multiplied."""
     largest = np.abs(matrix).max(axis=1)
-    factors = (limit / np.where(largest > 0, largest, limit)).astype(np.float32)
+    if is_multiplied:
+        largest = np.maximum(largest, np.abs(matrix[:, 1:] + matrix[:, :-1]).max(axis=1))
+    factors = (LARGEST_SUM / np.where(largest > 0, largest, LARGEST_SUM)).astype(np.float32)
     return np.rint(matrix * factors[:, None]).astype(np.int8), factors

@@ -54,7 +54,9 @@ def load(path, kind):
 @given(TABLES)
 def test_every_cell_comes_back_in_its_row(rate, kind, rows):
     if kind == "tsv":  # a cell with both tabs and line breaks cannot be told from several rows
-        rows = [[cell.replace("\t", "") if {"\r", "\n"} & set(cell) else cell for cell in row] for row in rows]
+        rows = [
+            [cell.replace("\t", "") if {"\r", "\n"} & set(cell) else cell for cell in row] for row in rows
+        ]
     rows = [*rows, ["1", "A dog", "last"]]
     source, result = Path(f"in.{kind}"), Path(f"out.{kind}")
     save(source, rows, kind)

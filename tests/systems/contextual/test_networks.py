@@ -10,7 +10,6 @@ from concretext.plugins.contextual.model.int8 import Int8Rater
 from concretext.plugins.contextual.model.weights import Design
 from concretext.plugins.contextual.training.curriculum import TrainingSet
 from concretext.plugins.contextual.training.every_word import parse_line
-from concretext.plugins.contextual.training.examples import Example, Label
 from concretext.plugins.contextual.training.labelled import examples_of, labelled_items
 
 from concretext.toolkit.words import target_spans
@@ -54,14 +53,16 @@ def test_an_untrained_rereader_is_the_encoder_itself(monkeypatch):
 
 
 @pytest.mark.parametrize("design", [TUNED, REREADING], ids=["tuned", "rereading"])
-def test_a_network_learns_ratings_content_words_and_languages(design):
+def test_a_network_learns_ratings_content_words_and_languages(design, monkeypatch):
+    monkeypatch.setattr(part("training.optimizing"), "UNKNOWN_LANGUAGE_SHARE", 0)
     optimizing, torch = part("training.optimizing"), import_module("torch")
     torch.manual_seed(0)
     network = part("model.networks").new_network(design)
     data = optimizing.tokenized(network, EXAMPLES)
-    data = data._replace(passages=data.passages * 100)
+    data = data._replace(passages=data.passages * 300)
     optimizer = torch.optim.AdamW(network.parameters())
-    optimizing.train_epoch(network, optimizer, data, recipe(design, 1).schedule, 0, Random(0))
+    # A gentle rate and large batches, so that the result does not hang on a processor's rounding.
+    optimizing.train_epoch(network, optimizer, data, optimizing.Schedule(1, 1e-2, 24), 0, Random(0))
     assert all(tensor.any() for tensor in network.parameters())
     found = outputs(part("model.networks").load_network(network.weights()))
     labels = [label for example in EXAMPLES for label in example.labels]
@@ -76,7 +77,7 @@ def test_stored_states_stand_in_for_the_encoder():
     network = part("model.networks").new_network(REREADING).eval()
     texts, spans = ["A dog barks at the moon.", "The dog."], [(2, 5), (4, 7)]
     live = network.read(texts, spans, vectors=True)
-    part("training.states").store_states(network, network.passages(texts, spans))
+    part("training.states").store_states(network, network.passages(texts, spans, "")[False])
     network.encoder.model.forward = None
     np.testing.assert_allclose(network.read(texts, spans, vectors=True), live, atol=0.05)
 
@@ -96,10 +97,9 @@ def test_training_that_was_stopped_resumes_to_the_same_weights(monkeypatch, tmp_
 
 def test_the_rebuild_is_seeded_and_sets_the_level(cli, monkeypatch, tmp_path):
     rebuild, items = part("rebuild"), labelled_items().iloc[:20]
-    small_set = TrainingSet(examples_of(items[:4]), EXAMPLES[:2], EXAMPLES[2:], [])
+    small_set = TrainingSet(examples_of(items[:4]), EXAMPLES[:2], EXAMPLES[2:], [], [])
     monkeypatch.setattr(TrainingSet, "read", lambda: small_set)
     monkeypatch.setattr(rebuild, "trial_sets", lambda: {"en": items})
-    monkeypatch.setattr(rebuild, "corpus_examples", lambda code, *_: [Example(code, "A cat sat.")])
     monkeypatch.setattr(rebuild, "LARGE", recipe(REREADING, 1))
     monkeypatch.setattr(rebuild, "SMALL", recipe(TUNED, 1))
     built = []
@@ -113,10 +113,3 @@ def test_the_rebuild_is_seeded_and_sets_the_level(cli, monkeypatch, tmp_path):
         items["text"].tolist(), target_spans(items), "en"
     )
     assert scores[:, 0].mean() == pytest.approx(items["rating"].mean(), abs=0.01)
-
-
-def test_the_teacher_labels_only_the_unlabelled_words():
-    teacher = part("model.networks").new_network(REREADING).weights()  # rates everything 4, at even odds
-    given = Label(2, 5, 6.9, 2.0, 1.0, 1.0)
-    (sentence,) = part("training.teaching").taught(teacher, [Example("en", "A dog barks", (given,))])
-    assert sentence.labels == (given, Label(0, 1, 4, 0.25, 0.5, 0.5), Label(6, 11, 4, 0.25, 0.5, 0.5))

@@ -1,10 +1,14 @@
+import os
+import platform
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from concretext.plugins.contextual.engine import Engine
-from concretext.plugins.contextual.probes import differences, sense_pairs, topic_pairs
+from concretext.plugins.contextual.probes import differences, sense_pairs, suite, topic_pairs
 from safetensors.numpy import load_file, save_file
 
 import concretext
@@ -40,17 +44,24 @@ def scorer(engine):
 
 @pytest.mark.hub
 @pytest.mark.parametrize(
-    ("small_share", "step"),
-    [(1.0, 1), pytest.param(0.0, 5, marks=pytest.mark.neural)],
-    ids=["small", "large"],
+    ("small_share", "most", "most_by_topic"),
+    [(1.0, 0.5, 0.35), pytest.param(None, 0.4, 0.25, marks=pytest.mark.neural)],
+    ids=["contextual-fast", "contextual"],
+)
+def test_only_the_sense_moves_a_score(small_share, most, most_by_topic):
+    score = scorer(Engine(small_share))
+    shifts = {kind: np.abs(differences(score, pairs)).mean() for kind, pairs in suite().items()}
+    assert max(shifts.values()) <= most, shifts
+    assert np.abs(differences(score, topic_pairs())).mean() <= most_by_topic
+    assert differences(score, sense_pairs()).mean() >= 3.7
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize(
+    "small_share", [1.0, pytest.param(0.0, marks=pytest.mark.neural)], ids=["small", "large"]
 )
 class TestEachRater:
-    def test_it_reads_the_word_and_not_the_topic(self, small_share, step):
-        score = scorer(Engine(small_share))
-        assert np.abs(differences(score, topic_pairs()[::step])).mean() <= 0.4
-        assert differences(score, sense_pairs()[::step]).mean() > 3
-
-    def test_it_tells_content_words_by_their_sentence(self, small_share, step):
+    def test_it_tells_content_words_by_their_sentence(self, small_share):
         (rows,) = Engine(small_share).rate(
             ["I can open the can."], [[(2, 5), (6, 10), (11, 14), (15, 18)]], "en"
         )
@@ -68,7 +79,7 @@ class TestEachRater:
             ("pt", "garfo", "justiça"),
         ],
     )
-    def test_it_rates_words_alone(self, small_share, step, language, concrete, abstract):
+    def test_it_rates_words_alone(self, small_share, language, concrete, abstract):
         words = [concrete, abstract]
         high, low = scorer(Engine(small_share))(words, [(0, len(word)) for word in words], language)
         assert high > 5 > 3 > low
@@ -81,9 +92,9 @@ def test_the_first_weights_give_the_scores_of_version_0_1():
         "Her kettle boiled while she thought about ethics.",
         "Freedom and justice matter more to her than the sandwich on the table.",
     ]
-    assert scorer(Engine(0.3, weights=""))(texts, [(4, 10), (48, 56)], "en") == pytest.approx(
-        [2.9, 3.6], abs=0.1
-    )
+    first, latest = (scorer(Engine(0.3, name))(texts, [(4, 10), (48, 56)], "en") for name in ("", "latest"))
+    # Processors differ by about 0.1. Later weights give over 6, and an untrained rater gives 4.
+    assert first == pytest.approx([2.9, 3.6], abs=0.3) and (latest > 6).all()
 
 
 @pytest.mark.hub
@@ -95,6 +106,40 @@ class TestFast:
     def test_capitals_do_not_change_a_word_alone(self):
         scores = scorer(Engine(1.0))(["abeja", "Abeja", "ABEJA"], [(0, 5)] * 3, "es")
         assert len(set(scores)) == 1
+
+    @pytest.mark.parametrize(
+        "text", ["Give me the *coat*", "This is a *hammer*.", "She discussed the *ball*."]
+    )
+    def test_plain_statements_stay_concrete(self, text):
+        assert concretext.rate(text, "en").words[0].score > 5.5
+
+    @pytest.mark.neural
+    def test_eight_bits_stay_close_to_32_with_only_avx2(self):
+        code = """
+import numpy as np
+from concretext.plugins.contextual import engine, probes
+from concretext.plugins.contextual.model.networks import load_network
+
+weights = engine.Engine(1.0).weights[engine.SMALL_FILE]
+marked = [text for pair in probes.sense_pairs() for text in pair[1:]]
+given = [text.replace("*", "") for text in marked], [(one.index("*"), one.rindex("*") - 1) for one in marked]
+eight, full = (rater.read(*given)[:, 0] for rater in (engine.Int8Rater(weights), load_network(weights)))
+print(np.abs(eight - full).max())
+"""
+        limits = (
+            {"CT2_FORCE_CPU_ISA": "AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
+            if platform.machine() == "x86_64"
+            else {}
+        )
+        assert float(subprocess.check_output([sys.executable, "-c", code], env=os.environ | limits)) <= 0.15
+
+    def test_a_name_an_object_and_a_saved_system_have_one_signature(self, tmp_path):
+        predictor = concretext.load_system("contextual-fast")
+        concretext.save_system(predictor, tmp_path / "saved")
+        fitted = concretext.load_system("contextual-fast").fit(PAIRS, [6, 2, 6, 2])
+        systems = None, predictor, tmp_path / "saved", fitted
+        *same, other = (concretext.rate("A dog.", "en", one).signature.split("|")[2] for one in systems)
+        assert len(set(same)) == 1 and other not in same
 
     def test_context_moves_the_same_word(self):
         literal, figurative = concretext.load_system("contextual-fast").predict(PAIRS).reshape(2, 2).T
@@ -125,7 +170,7 @@ class TestFast:
         (tmp_path / "large.safetensors").write_bytes(untrained.weights().content)  # which rates everything 4
         blend = concretext.load_system("contextual").set_params(weights=str(tmp_path)).predict(PAIRS)
         small = concretext.load_system("contextual-fast").predict(PAIRS)
-        np.testing.assert_allclose(blend, 0.5 * 4 + 0.5 * small, atol=0.1)
+        np.testing.assert_allclose(blend, 0.8 * 4 + 0.2 * small, atol=0.1)
 
     def test_a_correction_is_refused_for_other_weights(self, tmp_path):
         fitted = concretext.load_system("contextual-fast").fit(PAIRS, [6, 2, 6, 2])

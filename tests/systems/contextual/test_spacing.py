@@ -1,5 +1,5 @@
 import pytest
-from concretext.plugins.contextual.model.spacing import naturally_spaced
+from concretext.plugins.contextual.model.spacing import naturally_spaced, plain
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,3 +27,15 @@ def test_every_span_keeps_its_word(parts):
     words = list(WORD.finditer(text))
     texts, spans = naturally_spaced([text] * len(words), [word.span() for word in words])
     assert [new[slice(*span)] for new, span in zip(texts, spans, strict=True)] == [word[0] for word in words]
+
+
+@pytest.mark.parametrize(
+    ("typed", "language", "read"),
+    [
+        ('Lui "mangia" il PANE.', "it", "Lui  mangia  il pane "),
+        ("Das ist 'ein' HUND!", "de", "Das ist  ein  Hund "),
+        ("Is the US dog's bone here?", "en", "Is the US dog's bone here?"),
+    ],
+)
+def test_marks_that_change_no_meaning_go_and_no_word_moves(typed, language, read):
+    assert plain(typed, language) == read

@@ -4,12 +4,14 @@ from random import Random
 import pandas as pd
 import pytest
 from concretext.plugins.contextual import audit
-from concretext.plugins.contextual.probes import sense_pairs, topic_pairs
+from concretext.plugins.contextual.probes import sense_pairs, suite, topic_pairs
+from concretext.plugins.contextual.training.augmenting import compounded, cropped
 from concretext.plugins.contextual.training.curriculum import TrainingSet
-from concretext.plugins.contextual.training.every_word import every_word_items, parse_line
+from concretext.plugins.contextual.training.every_word import marked_items, parse_line
 from concretext.plugins.contextual.training.examples import LANGUAGES
 from concretext.plugins.contextual.training.labelled import DATA, labelled_items, rated_items
 from concretext.plugins.contextual.training.overlap import overlapping
+from concretext.plugins.contextual.training.published_text import label_rows, labelled_sentences
 
 from concretext.errors import InputError
 from concretext.toolkit.known_gold import gold_sentences
@@ -25,7 +27,12 @@ def items():
 
 @pytest.fixture(scope="module")
 def second():
-    return every_word_items()
+    return marked_items("every_word")
+
+
+@pytest.fixture(scope="module")
+def documents():
+    return marked_items("documents")
 
 
 @pytest.mark.parametrize("language", ["en", "it"])
@@ -61,6 +68,7 @@ def test_copies_excerpts_and_rewordings_overlap(sentence, expected):
 
 def test_the_audit_fails_on_a_leak(cli, items, monkeypatch, tmp_path):
     monkeypatch.setattr(audit, "gold_sentences", lambda language: [items["text"][0].upper()])
+    monkeypatch.setattr(audit, "labelled_sentences", lambda *_: {})
     outcome = cli("reproduce", "contextual-data", "--into", tmp_path)
     assert outcome.code == 1
     assert "overlap gold" in outcome.err
@@ -68,13 +76,16 @@ def test_the_audit_fails_on_a_leak(cli, items, monkeypatch, tmp_path):
 
 @pytest.mark.real_data
 @pytest.mark.parametrize(("language", "official"), [("en", 100), ("it", 550)])
-def test_no_item_overlaps_any_gold(items, second, language, official):
+def test_no_item_overlaps_any_gold(items, second, documents, language, official):
     gold = gold_sentences(language)
     assert len(gold) > official
     assert not overlapping(items["text"][items["language"] == language].tolist(), gold).any()
     sentences = [
-        item.example.text for item in second if item.is_sentence and item.example.language == language
+        item.example.text
+        for item in second + documents
+        if item.is_sentence and item.example.language == language
     ]
+    sentences += [one.text for one in labelled_sentences("published", language).values()]
     assert not overlapping(sentences, gold).any()
 
 
@@ -121,7 +132,7 @@ def test_the_second_set_is_large_and_has_no_repeats(second):
 def test_new_contexts_keep_every_label_on_its_word(second):
     some = [item.example for item in second[::20]]
     sentences, words = ([one for one in some if (" " in one.text) == spaced] for spaced in (True, False))
-    varied = TrainingSet([], sentences, words, []).varied(Random(0))
+    varied = TrainingSet(sentences, [], words, [], []).varied(Random(0))
 
     def labels(examples):
         return Counter(
@@ -132,8 +143,51 @@ def test_new_contexts_keep_every_label_on_its_word(second):
     assert len(varied) < 0.9 * len(some)
 
 
-def test_no_probe_is_trained_on(items, second):
-    trained = {tuple(tokens(text)) for text in [*items["text"], *(item.example.text for item in second)]}
+def test_crops_and_compounds_keep_their_labels():
+    sentence = parse_line(
+        "She|45 put|50 the old|40 shoe|68 on|30 the wooden|62 shelf|67 again|20.", "story", "en"
+    )
+    phrases = cropped([sentence] * 20, 1, Random(0))
+    assert len({one.text for one in phrases}) > 5
+    assert {label for one in phrases for label in labelled(one)} == set(labelled(sentence))
+    [copy] = compounded([sentence], {("en", "shoe"): ["snowshoe"]}, {"en": 1}, Random(0))
+    assert (copy.text, labelled(copy)) == (sentence.text.replace("shoe", "snowshoe"), [("snowshoe", 6.8, 1)])
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_third_set_is_large_and_from_no_choosing_treebank(documents, language):
+    rows = list(label_rows("published", language))
+    own = [item.example for item in documents if item.example.language == language]
+    count = len(rows) + sum(bool(label.rating_weight) for example in own for label in example.labels)
+    assert count >= (40_000 if language in ("en", "it") else 8000)
+    assert not any(name in file for file, *_ in rows for name in ("lines", "partut", "isdt", "vit-"))
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize(
+    ("name", "language"), [*(("published", code) for code in LANGUAGES), ("choosing", "it")]
+)
+def test_each_published_label_points_at_its_word(name, language):
+    rows = list(label_rows(name, language))
+    words = [word for one in labelled_sentences(name, language).values() for word, *_ in labelled(one)]
+    missing = Counter(form for *_, form, _ in rows) - Counter(words)
+    # The parts of a token such as "aprirlo" have forms of their own.
+    assert len(words) == len(rows) and missing.total() < 0.04 * len(rows)
+
+
+def test_the_suite_has_forty_pairs_of_each_kind_in_three_languages():
+    kinds = suite()
+    assert {"topic", "stop", "phrase", "copula", "object", "capitals", "quotes", "compound"} < set(kinds)
+    assert all(
+        len(set(pairs)) >= 40 and len({one.language for one in pairs}) >= 3 for pairs in kinds.values()
+    )
+
+
+def test_no_probe_is_trained_on(items, second, documents):
+    texts = [*items["text"], *(item.example.text for item in second + documents)]
+    trained = {tuple(tokens(text)) for text in texts}
     assert len(sense_pairs()) == 50
-    for pair in topic_pairs() + sense_pairs():
-        assert trained.isdisjoint({tuple(tokens(pair.first)), tuple(tokens(pair.second))})
+    for pair in [*topic_pairs(), *sense_pairs(), *(one for pairs in suite().values() for one in pairs)]:
+        sides = {tuple(tokens(pair.first)), tuple(tokens(pair.second))}
+        # A common word alone is in every list of words, but never with the other side of its pair.
+        assert sides - trained and trained.isdisjoint(side for side in sides if len(side) > 2), pair

@@ -123,5 +123,5 @@ def single_rater(items: Items, ratings: RatingMatrix) -> dict[str, Any] | None:
         return None
     means = {name: np.ma.masked_invalid([one[name] for one in figures]).mean() for name in figures[0]}
     return {"raters": len(figures)} | {
-        name: defined(np.ma.filled(mean, np.nan)) for name, mean in means.items()
+        name: defined(float(np.ma.filled(mean, np.nan))) for name, mean in means.items()
     }

@@ -45,9 +45,9 @@ class AnalysisReport(Report):
 
     def records(self) -> list[Record]:
         """Everything in one table, with a `kind` for each row."""
-        rows = []
+        rows: list[Record] = []
         for found in self.contests.values():
-            scope = {key: found[key] for key in ("track", "language") if key in found}
+            scope: Record = {key: found[key] for key in ("track", "language") if key in found}
             rows += [
                 {"kind": kind, **scope, **flattened(row)}
                 for key, kind in tables.LISTS.items()

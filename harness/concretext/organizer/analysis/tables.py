@@ -38,7 +38,7 @@ def document(
             metric.name: place["value"],
         }
         teams.append(standing | dict(zip(PARTS, parts, strict=True)))
-    ensembles = []
+    ensembles: list[Record] = []
     for size, estimates in contest.ensembles(resampling).items():
         ensembles.append({"teams": size})
         for name, figure in estimates.items():

@@ -61,7 +61,7 @@ class ReleaseRecord:
             if not fields:
                 return cls()
             draw = Draw(**fields.pop("draw"))
-            defaults = {
+            defaults: dict[str, Any] = {
                 "splits": dict.fromkeys(fields.get("pools", ()), draw.splits),
                 "shows_breakdown": True,
             }
@@ -139,11 +139,14 @@ class Splitter:
     def _draw(self, choices: Mapping[str, Any]) -> Draw:
         if (earlier := self.record.draw) is None:
             needs_dev = any(phase.split == DEV for phase in self.task.phases) and not self._declared(DEV)
-            shares = {DEV: USUAL_SHARE if needs_dev else 0, TRAIN: 0, **choices}
+            shares: dict[str, Any] = {DEV: USUAL_SHARE if needs_dev else 0, TRAIN: 0, **choices}
             room = round(1 - shares[DEV] - shares[TRAIN], 9)
-            return Draw(**{TRIAL: min(USUAL_SHARE, max(room, 0)), **shares})
+            shares.setdefault(TRIAL, min(USUAL_SHARE, max(room, 0)))
+            return Draw(**shares)
         # A language that comes later may be the first that needs --together.
-        settled = asdict(earlier) | {"together": earlier.together or choices.get("together", "")}
+        settled: dict[str, Any] = asdict(earlier) | {
+            "together": earlier.together or choices.get("together", "")
+        }
         if Draw(**{**settled, **choices}) != Draw(**settled):
             given = {key: value for key, value in asdict(earlier).items() if value or key in (TRIAL, "seed")}
             options = " ".join(f"--{key} {value}" for key, value in given.items())
