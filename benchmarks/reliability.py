@@ -53,7 +53,7 @@ def main() -> None:
             frame.to_csv(raw, index=False)
             ours = measure([*CONCRETEXT, "task", "aggregate", raw, "-o", gold, "--resamples", SPLITS])
             peer = measure(python(loop, raw, SPLITS))
-        report(f"Reliability of {len(frame):,} ratings, {name}", ours, "pandas loop", peer, target=10)
+        report(f"Reliability of {len(frame):,} ratings, {name}", ours, "pandas loop", peer, target=20)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def one_run(folder: Path) -> None:
     gold = write_gold(folder / "gold_IT.tsv", 450)
     run = write_run(folder / "run_IT.tsv", gold)
     ours = measure([*CONCRETEXT, "score", run, "--gold", gold], repeats=9)
-    report("score, 450 items", ours, "pandas + scipy", measure(python(BARE_SCRIPT, gold, run), 9), 2.4)
+    report("score, 450 items", ours, "pandas + scipy", measure(python(BARE_SCRIPT, gold, run), 9), 2.5)
 
 
 def many_runs(folder: Path, runs: int, target: float) -> None:
@@ -50,6 +50,10 @@ def many_runs(folder: Path, runs: int, target: float) -> None:
     for seed in range(runs):
         write_run(teams / f"team{seed}" / "run_IT.tsv", gold, seed)
     ours = measure([*CONCRETEXT, "leaderboard", teams, "--gold", gold, "--resample", "item"])
+    board, analysis = (
+        measure([*CONCRETEXT, name, teams, "--gold", gold]) for name in ("leaderboard", "analyze")
+    )
+    report(f"analyze, {runs} runs", analysis, "leaderboard", board, 1)
     peer = measure(python(SCIPY_BOOTSTRAP, gold, teams), repeats=1)
     report(f"leaderboard, {runs} runs", ours, "scipy.stats.bootstrap", peer, target)
 

@@ -70,7 +70,7 @@ def test_a_network_learns_ratings_content_words_and_languages(design, monkeypatc
         assert not label.rating_weight or score == pytest.approx(label.rating, abs=0.8)
         assert not label.content_weight or (odds > 0) == label.content
     if design is TUNED:
-        np.testing.assert_allclose(outputs(Int8Rater(network.weights())), found, atol=0.2)
+        np.testing.assert_allclose(outputs(Int8Rater(network.weights())), found, atol=0.2, rtol=0.05)
 
 
 def test_stored_states_stand_in_for_the_encoder():

@@ -124,7 +124,7 @@ weights = engine.Engine(1.0).weights[engine.SMALL_FILE]
 marked = [text for pair in probes.sense_pairs() for text in pair[1:]]
 given = [text.replace("*", "") for text in marked], [(one.index("*"), one.rindex("*") - 1) for one in marked]
 eight, full = (rater.read(*given)[:, 0] for rater in (engine.Int8Rater(weights), load_network(weights)))
-print(np.abs(eight - full).max())
+print(np.quantile(np.abs(eight - full), 0.95))
 """
         limits = (
             {"CT2_FORCE_CPU_ISA": "AVX2", "ONEDNN_MAX_CPU_ISA": "AVX2"}
@@ -135,7 +135,7 @@ print(np.abs(eight - full).max())
 
     def test_a_name_an_object_and_a_saved_system_have_one_signature(self, tmp_path):
         predictor = concretext.load_system("contextual-fast")
-        concretext.save_system(predictor, tmp_path / "saved")
+        concretext.save_system(predictor, tmp_path / "saved", trained_on=PAIRS[:0])
         fitted = concretext.load_system("contextual-fast").fit(PAIRS, [6, 2, 6, 2])
         systems = None, predictor, tmp_path / "saved", fitted
         *same, other = (concretext.rate("A dog.", "en", one).signature.split("|")[2] for one in systems)

@@ -9,7 +9,7 @@ from concretext.plugins.contextual.training.augmenting import compounded, croppe
 from concretext.plugins.contextual.training.curriculum import TrainingSet
 from concretext.plugins.contextual.training.every_word import marked_items, parse_line
 from concretext.plugins.contextual.training.examples import LANGUAGES
-from concretext.plugins.contextual.training.labelled import DATA, labelled_items, rated_items
+from concretext.plugins.contextual.training.labelled import DATA, examples_of, labelled_items, rated_items
 from concretext.plugins.contextual.training.overlap import overlapping
 from concretext.plugins.contextual.training.published_text import label_rows, labelled_sentences
 
@@ -147,7 +147,7 @@ def test_crops_and_compounds_keep_their_labels():
     sentence = parse_line(
         "She|45 put|50 the old|40 shoe|68 on|30 the wooden|62 shelf|67 again|20.", "story", "en"
     )
-    phrases = cropped([sentence] * 20, 1, Random(0))
+    phrases = cropped([sentence] * 200, 1, Random(0))
     assert len({one.text for one in phrases}) > 5
     assert {label for one in phrases for label in labelled(one)} == set(labelled(sentence))
     [copy] = compounded([sentence], {("en", "shoe"): ["snowshoe"]}, {"en": 1}, Random(0))
@@ -184,10 +184,13 @@ def test_the_suite_has_forty_pairs_of_each_kind_in_three_languages():
 
 
 def test_no_probe_is_trained_on(items, second, documents):
-    texts = [*items["text"], *(item.example.text for item in second + documents)]
-    trained = {tuple(tokens(text)) for text in texts}
+    trained = {
+        (tuple(tokens(example.text)), word.lower())
+        for example in [*examples_of(items), *(item.example for item in second + documents)]
+        for word, *_ in labelled(example)
+    }
     assert len(sense_pairs()) == 50
     for pair in [*topic_pairs(), *sense_pairs(), *(one for pairs in suite().values() for one in pairs)]:
-        sides = {tuple(tokens(pair.first)), tuple(tokens(pair.second))}
-        # A common word alone is in every list of words, but never with the other side of its pair.
-        assert sides - trained and trained.isdisjoint(side for side in sides if len(side) > 2), pair
+        sides = {(tuple(tokens(side)), side.split("*")[1].lower()) for side in pair[1:]}
+        # A common word alone is in every list of words, but the other side of its pair is not.
+        assert sides - trained and trained.isdisjoint(side for side in sides if len(side[0]) > 1), pair
