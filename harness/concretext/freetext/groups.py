@@ -20,7 +20,7 @@ from concretext.reports.report import Record
 from concretext.reports.section import Marked
 from concretext.statistics import CONFIDENCE
 from concretext.statistics.significance import ALPHA, holm
-from concretext.tables.cells import NO_VALUE, id_key, natural_key, parse_number
+from concretext.tables.cells import NO_VALUE, id_key, name_key, natural_key, parse_number
 from concretext.tables.reading import frame_table
 from concretext.tasks.task import Scale
 
@@ -214,16 +214,18 @@ def compared(
 ) -> GroupComparison:
     """The comparison of some rows, each given as its group, its value in the column `pair`, and its score."""
     scores: dict[str, dict[object, list[float]]] = {}
+    spellings: dict[str, str] = {}
     left_out = 0
-    for number, (cell, paired_by, score) in enumerate(rows):
-        name = cell.strip()
+    for number, (cell, paired_by, given) in enumerate(rows):
+        name = spellings.setdefault(name_key(cell), cell.strip())
+        score = math.nan if given is None else given
         if name and name not in scores:
             scores[name] = defaultdict(list)
             check_group_count(len(scores), column)
         has_unit = paired_by is None or (paired_by.strip() and paired_by not in NO_VALUE)
-        if name and has_unit and score is not None and not math.isnan(score):
+        if name and has_unit and not math.isnan(score):
             scores[name][number if paired_by is None else id_key(paired_by)].append(score)
-        else:
+        elif name or not math.isnan(score):  # otherwise the row is empty
             left_out += 1
     if not any(scores.values()):
         raise InputError(f"No row has both a score and a value in {column}. Check the columns' names.")

@@ -89,6 +89,13 @@ def test_the_command_pairs_as_python_does(rate):
     assert "Add --by" in rate(*OPTIONS[:4], "--pair", "item").err
 
 
+def test_letter_case_and_empty_rows_make_no_difference(rate):
+    Path("in.csv").write_text(REVIEWS, "utf-8")
+    clean = rate(*OPTIONS).out
+    Path("in.csv").write_text(REVIEWS.replace("pets,A bird", ",\n\nPets ,A bird"), "utf-8")
+    assert rate(*OPTIONS).out == clean
+
+
 def test_numbers_are_in_their_own_order(rate, faults):
     options = ("--text-column", "review", "--by", "g", "--format", "json")
     found = json.loads(rate("--file", faults / "rate/neg.csv", *options).out)["results"]

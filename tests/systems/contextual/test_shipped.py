@@ -73,7 +73,7 @@ class TestEachRater:
             ("en", "SPOON", "JUSTICE"),
             ("it", "cucchiaio", "giustizia"),
             ("es", "cuchara", "justicia"),
-            ("fr", "pain", "justice"),
+            ("fr", "fourchette", "justice"),
             ("de", "Löffel", "Gerechtigkeit"),
             ("nl", "lepel", "rechtvaardigheid"),
             ("pt", "garfo", "justiça"),
