@@ -1,6 +1,9 @@
 """Checks against JSON Schemas: compiled for speed, with jsonschema to list what is wrong."""
 
+import json
 import tomllib
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +25,7 @@ def read_settings(path: Path, schema: Schema) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}. Text values need straight quotes.") from None
     try:
-        fastjsonschema.validate(schema, settings, use_default=False)
+        _compiled(json.dumps(schema))(settings)
     except fastjsonschema.JsonSchemaValueException:
         from jsonschema import Draft7Validator
 
@@ -32,3 +35,10 @@ def read_settings(path: Path, schema: Schema) -> dict[str, Any]:
         ]
         raise InputError("\n".join(faults)) from None
     return settings
+
+
+@cache
+def _compiled(schema: str) -> Callable[[object], object]:
+    """Compiling takes longer than checking, and every plug-in has the same schema."""
+    check: Callable[[object], object] = fastjsonschema.compile(json.loads(schema), use_default=False)
+    return check

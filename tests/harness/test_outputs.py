@@ -70,6 +70,9 @@ def test_no_command_replaces_a_protected_file(workplace, cli, writer):
 
 @pytest.mark.parametrize("writer", [name for name in WRITERS if name != "reproduce"])
 def test_a_command_may_replace_its_own_output(workplace, cli, writer):
+    if writer == "analyze":  # the toy's run is constant, and so cannot be ranked
+        gold = Path("task/gold/test_EN.tsv").read_text("utf-8")
+        Path("teams/alpha_EN.tsv").write_text(gold.replace("MEAN", "SCORE"), "utf-8")
     for _ in range(2):
         assert cli(*WRITERS[writer], "out.tsv").code == 0
 

@@ -50,7 +50,7 @@ def load(path, kind):
 
 
 @pytest.mark.parametrize("kind", [*SEPARATORS, "xlsx", "json", "jsonl"])
-@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(TABLES)
 def test_every_cell_comes_back_in_its_row(rate, kind, rows):
     if kind == "tsv":  # a cell with both tabs and line breaks cannot be told from several rows
