@@ -20,7 +20,7 @@ from .model.weights import Weights
 Floats = NDArray[np.float64]
 
 SCALE = (1.0, 7.0)
-SMALL_SHARE_ALONE, SMALL_SHARE_IN_CONTEXT = 0.5, 0.2
+SMALL_SHARE_ALONE, SMALL_SHARE_IN_CONTEXT = 0.6, 0.2
 """The small rater knows words alone as well as the large one does, but reads a context less well."""
 LARGE_FILE, SMALL_FILE = "large.safetensors", "small.safetensors"
 SHIPPED = Path(__file__).with_name("weights")
