@@ -10,6 +10,7 @@ from concretext.reports.figures import COLOURS, inline_svg, page_style
 from concretext.reports.intervals import (
     LEGEND,
     MAX_LABEL_WIDTH,
+    MAX_NAMED_ROWS,
     interval_axes,
     short_labels,
     significance_matrix,
@@ -62,4 +63,7 @@ def difference_matrix(
         cells = [rows[first], rows[second]], [rows[second], rows[first]]
         differences[cells], p_values[cells] = np.array([difference], float) * [1, -1], p
     with page_style():
-        return significance_matrix(short_labels(names), p_values, "matrix", differences > 0)
+        labels = (
+            short_labels(names) if len(names) <= MAX_NAMED_ROWS else [str(row + 1) for row in rows.values()]
+        )
+        return significance_matrix(labels, p_values, "matrix", differences > 0)

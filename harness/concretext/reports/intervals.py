@@ -1,5 +1,6 @@
 """Plots with a row for each name: intervals and matrices, and labels that fit beside them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from os.path import commonprefix
@@ -119,6 +120,21 @@ def label_margin(labels: Sequence[str]) -> float:
 
 
 def short_labels(names: Sequence[str], width: float = MAX_LABEL_WIDTH) -> list[str]:
+    """Labels that fit, and that differ wherever the names do."""
+    distinct = list(dict.fromkeys(names))
+    labels = _shortened(distinct, width)
+    if len(set(labels)) < len(distinct):  # they differ in several places, far apart
+        uses = Counter(word for name in distinct for word in set(name.split()))
+        telling = [
+            " ".join(word for word in name.split() if uses[word] < 0.75 * len(distinct)) for name in distinct
+        ]
+        labels = _shortened([own or name for own, name in zip(telling, distinct, strict=True)], width)
+    if len(set(labels)) < len(distinct):
+        labels = [f"{number}. {label}" for number, label in enumerate(labels, 1)]
+    return list(map(dict(zip(distinct, labels, strict=True)).__getitem__, names))
+
+
+def _shortened(names: Sequence[str], width: float) -> list[str]:
     """Each name keeps its start, and the place where it first differs from the name most like it."""
     # XML cannot hold every character that a file's name can.
     names = [
@@ -132,9 +148,6 @@ def short_labels(names: Sequence[str], width: float = MAX_LABEL_WIDTH) -> list[s
             length = min(length, max(MIN_LABEL_LENGTH, int(len(label) * width / _width(label))))
             label = _cut(name, length, telling)
         labels.append(label)
-    if len(set(labels)) < len(set(names)):  # they differ in several places, far apart
-        numbers = {name: number for number, name in enumerate(dict.fromkeys(names), 1)}
-        return [f"{numbers[name]}. {label}" for name, label in zip(names, labels, strict=True)]
     return labels
 
 
