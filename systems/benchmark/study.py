@@ -15,6 +15,7 @@ from concretext.progress import log
 from concretext.reports import Estimate
 from concretext.statistics.bootstrap import Resampling, estimate
 from concretext.statistics.metrics import METRICS
+from concretext.tables.cells import text_key
 
 from .entrants import Entrant, Plugins
 from .report import ALL, LOOK_UP, UNSEEN, BenchmarkReport, Failure, Figure
@@ -139,6 +140,8 @@ class Measurer:
                     f"concretext crossval {entrant.name} trial --task {rated.name}"
                 )
             training = rated.sample("trial", self.report.sample, self.report.seed)
+            tested = set(map(text_key, rated.sample("test", 0, 0)["TEXT"]))  # "air bag" is also "airbag"
+            training = training[~training["TEXT"].map(text_key).isin(tested)]
             note = f"Fitted on {len(training):,} items of the trial split."
         path = self.folder / f"{rated.name}-{self.report.split}" / f"{entrant.name}.tsv"
         return entrant.scores(rated, items, training, path, self.fresh), note

@@ -1,6 +1,7 @@
 """The items that a system scores or learns from: from files, DataFrames or a split's name."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from concretext.errors import MissingError, UsageError
+from concretext.errors import MissingError, UsageError, counted
 from concretext.progress import log, working
 from concretext.registry.discovery import BATCH_ITEMS
 from concretext.registry.system import System, item_keys
@@ -203,6 +204,29 @@ def fit(system: System, parts: Sequence[Items]) -> None:
 
 def describe_training(parts: Sequence[Items]) -> list[Record]:
     return [Batches.of(part).describe(part.ratings) for part in parts]
+
+
+def apart_from(scored: Sequence[Batches], training: Sequence[Items]) -> list[Items]:
+    """Where one split is fitted on to score another, leave out of it any item that both have.
+
+    The user cannot mend a task's splits, which may part "air bag" from "airbag".
+    """
+    files = {Path(part.file) for part in scored}
+    splits = set(scored[0].task.split_files())
+    if not training or not files <= splits:
+        return list(training)
+    keys = {key for part in scored for items in part for key in _keys(items)}
+    parts = []
+    for items in training:
+        rows = [row for row, key in enumerate(_keys(items)) if key not in keys]
+        if Path(items.table.name) in splits - files and 0 < len(rows) < len(items):
+            shared = counted(len(items) - len(rows), "training item")
+            log.warning(
+                "Left out %s that the scored split has too, apart from case, spacing or punctuation.", shared
+            )
+            items = replace(items, table=items.table.take(rows))
+        parts.append(items)
+    return parts
 
 
 def refuse_seen(system: System, training: Sequence[Items], scored: Sequence[Batches]) -> None:

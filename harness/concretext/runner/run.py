@@ -22,7 +22,15 @@ from concretext.registry.system import System
 from concretext.reports.formats import as_json
 from concretext.reports.report import Record
 from concretext.runner.batches import Batches
-from concretext.runner.inputs import Sources, fit, is_split, refuse_seen, stream_source, training_items
+from concretext.runner.inputs import (
+    Sources,
+    apart_from,
+    fit,
+    is_split,
+    refuse_seen,
+    stream_source,
+    training_items,
+)
 from concretext.runner.provenance import describe_outcome, describe_run
 from concretext.runner.resume import Checkpoints
 from concretext.statistics.metrics import Floats
@@ -171,7 +179,7 @@ def run(
         inputs = chain([items], listed(train), opened.footprint(task.languages).files())
         check_run_output(path, task, inputs, languages)
     opened.declaration.require_languages(languages)
-    training = training_items(opened, task, train, languages)
+    training = apart_from(parts, training_items(opened, task, train, languages))
     return make_run(
         opened, parts, training, seed, output=path, save=save, fresh=fresh, keep_scores=keep_scores
     )

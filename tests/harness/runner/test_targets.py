@@ -74,3 +74,18 @@ def test_without_a_target_column_the_whole_text_is_the_target(plugin, items_file
 def test_accents_reach_a_system_composed(items_file):
     items, _ = concretext.load_items(items_file([("citta\u0300", 1, "La citta\u0300")], name="a_IT.tsv"))
     assert items[["target", "text"]].to_numpy().tolist() == [["città", "La città"]]
+
+
+def test_an_item_that_two_splits_share_is_left_out_of_the_training(cli, memoriser, tmp_path):
+    (tmp_path / "task.toml").write_text(
+        'languages = ["en"]\nscale = { min = 1, max = 7 }\n'
+        '[splits.trial]\nen = "trial.tsv"\n[splits.test]\nen = "test.tsv"\n'
+    )
+    for split, words in {"trial": ["air bag", "idea"], "test": ["airbag", "dog"]}.items():
+        (tmp_path / f"{split}.tsv").write_text(
+            "TARGET\tTEXT\tMEAN\n" + "".join(f"{one}\t{one}\t5\n" for one in words)
+        )
+    options = ("--task", tmp_path, "--plugins", memoriser, "--train", "trial", "-o", tmp_path / "run.tsv")
+    outcome = cli("run", "memoriser", "test", *options)
+    assert outcome.code == 0 and "Left out 1 training item" in outcome.err
+    assert "is trained on 2" in cli("run", "memoriser", "trial", *options).err
