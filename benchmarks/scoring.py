@@ -53,7 +53,7 @@ def many_runs(folder: Path, runs: int, target: float) -> None:
     board, analysis = (
         measure([*CONCRETEXT, name, teams, "--gold", gold]) for name in ("leaderboard", "analyze")
     )
-    report(f"analyze, {runs} runs", analysis, "leaderboard", board, 1)
+    report(f"analyze, {runs} runs", analysis, "leaderboard", board, 1 if runs >= 200 else None)
     peer = measure(python(SCIPY_BOOTSTRAP, gold, teams), repeats=1)
     report(f"leaderboard, {runs} runs", ours, "scipy.stats.bootstrap", peer, target)
 

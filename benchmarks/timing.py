@@ -1,5 +1,6 @@
 """Time whole processes against each other in one run."""
 
+import compileall
 import shutil
 import statistics
 import subprocess
@@ -8,6 +9,10 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+# An installed package has its bytecode, as the peers do. A checkout may not.
+for source in ("harness", "baselines", "systems"):
+    compileall.compile_dir(Path(__file__).parents[1] / source, quiet=1)
 
 Command = Sequence[object]
 

@@ -1,6 +1,5 @@
 """The command line: a thin shell over the Python API. Commands import what they need when they run."""
 
-import gc
 import logging
 import signal
 import sys
@@ -11,8 +10,6 @@ from concretext.cli import data, evaluation, rate, systems, task
 from concretext.errors import ConcretextError
 from concretext.progress import log
 from concretext.version import __version__
-
-RARELY = 50_000  # imports and large tables make many objects and no garbage, so collecting often wastes time
 
 app = typer.Typer(
     help="Rate concreteness in context, and run a shared task on it.",
@@ -43,7 +40,6 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    gc.set_threshold(RARELY)
     handler = logging.StreamHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
@@ -51,9 +47,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Being terminated unwinds like Ctrl-C, so that half-written drafts are removed.
     on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(
-            arguments, prog_name="concretext", windows_expand_args=False
-        )  # `*` marks words and matches columns
+        # `*` marks words and matches columns, so Windows must not expand it.
+        app(arguments, prog_name="concretext", windows_expand_args=False)
     except ConcretextError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:
