@@ -96,7 +96,7 @@ def read_rows(
         batch = []
         for line, cells, *meant in zip(part.lines, zip(*part.columns, strict=True), *named, strict=True):
             if len(cells) > 1 and list(cells) == part.header:  # as where two tables were joined
-                meant = [cell and "" for cell in meant]
+                meant = [None if cell is None else "" for cell in meant]
             rows.size += 1
             where = str(folder / cells[0]) if folder else f"{part.name}, line {line}"
             batch.append(Row(rows.size, where, [cells[place] for place in kept], *meant))

@@ -188,6 +188,7 @@ def rate_table(
     Returns:
         A copy of the table with two more columns: `concreteness`, which is NaN where nothing was rated, and
         `words_rated`. Its `attrs["concretext"]` holds the fields of `About`, such as the signature.
+        With `words`, a row for each word instead, under its document's index.
 
     Raises:
         ConcretextError: If the table is unreadable, lacks a column or already has one of the new columns, or
@@ -203,9 +204,12 @@ def rate_table(
         )
     stream = table_stream(table, columns, scorer, marked, words)
     rated = [one.cells for one in stream]
-    frame = pd.DataFrame([list(map(cell_value, cells[:-2])) for cells in rated], columns=stream.header[:-2])
-    if isinstance(table, pd.DataFrame):
-        frame = _with_own_types(frame, table) if words else table.copy()
+    if isinstance(table, pd.DataFrame) and not words:
+        frame = table.copy()
+    else:
+        frame = pd.DataFrame([list(map(cell_value, one[:-2])) for one in rated], columns=stream.header[:-2])
+        if isinstance(table, pd.DataFrame):
+            frame = _with_own_types(frame, table)
     score, other = stream.header[-2:]
     frame[score] = np.array([cells[-2] for cells in rated], float)
     frame[other] = np.array([cells[-1] for cells in rated], float if words else int)

@@ -36,9 +36,9 @@ def assert_agrees(found, gold, scores):
     assert found["hardest_items"][0]["id"] == str(hardest.idxmax())
     for one in found["ensembles"]:
         mean = scores.iloc[:, : one["teams"]].mean(axis=1)
-        assert [one["pearson"], one["spearman"]] == pytest.approx(
-            [pearsonr(mean, gold)[0], spearmanr(mean, gold)[0]], abs=1e-6
-        )
+        assert one["pearson"] == pytest.approx(pearsonr(mean, gold)[0])
+        # The order of a sum decides whether two equal means tie.
+        assert one["spearman"] == pytest.approx(spearmanr(mean, gold)[0], abs=1e-4)
 
 
 def test_the_lemma_figures_on_the_sample():
