@@ -117,7 +117,9 @@ def _set_layer(layer: Any, number: int, file: Path, weights: Weights) -> None:
     prefix = f"encoder.layer.{number}"
     matrices, biases = [], []
     for adapter, name in enumerate(LINEAR_LAYERS, number * len(LINEAR_LAYERS)):
-        change = weights.tensor(f"adapters.{adapter}.up") @ weights.tensor(f"adapters.{adapter}.down")
+        up, down = (weights.tensor(f"adapters.{adapter}.{side}") for side in ("up", "down"))
+        # In 32 bits, the number of threads would change the last digit, and with it some roundings.
+        change = (up.astype(np.float64) @ down).astype(np.float32)
         matrices.append(_stored(file, f"{prefix}.{name}.weight") + change)
         biases.append(_stored(file, f"{prefix}.{name}.bias"))
     # CTranslate2 computes the query, the key and the value in one product.
