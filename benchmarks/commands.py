@@ -4,6 +4,7 @@ The baseline is a process that only imports pandas and reads the command's input
 """
 
 import shlex
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -37,6 +38,7 @@ JOBS = [
         f'leaderboard("teams", {GOLD}).to_html()',
         "teams/*/*",
     ),
+    ("analyze teams --gold gold_IT.tsv", f'analyze("teams", {GOLD})', "teams/*/*"),
     (
         "run mine gold_IT.tsv --plugins systems -o r.tsv",
         f'run("mine", "gold_IT.tsv", "r.tsv", {MINE})',
@@ -48,10 +50,16 @@ JOBS = [
         f'rate(open("text.txt", "rb"), "it", "mine", {MINE})',
         "text.txt",
     ),
+    (
+        "task batches --task edition --raters 40 --size 50",
+        'batches("edition", raters=40, size=50)',
+        "edition/raw/*",
+    ),
     ("task aggregate --task edition", 'aggregate(task="edition")', "edition/raw/*"),
     ("task audit --task edition", 'audit("edition")', "edition/gold/*.tsv"),
     ("task release --task edition", 'release("edition")', "edition/gold/*.tsv"),
     ("task export --task released", 'export_task("released")', "released/gold/t*.tsv"),
+    ("task publish --task finished", 'publish("finished")', "finished/gold/t*.tsv"),
     ("data add wikihow-it text.txt", 'resources.add("wikihow-it", "text.txt")', "text.txt"),
 ]
 UNSIZED_JOBS = [
@@ -81,6 +89,8 @@ def prepare(folder: Path, size: int) -> Path:
         concretext.aggregate(task=task, resamples=0)
     concretext.release(folder / "released", folder / "kit")
     concretext.export_task(folder / "released", folder / "first.zip")  # downloads its wheels, once
+    rules = shutil.copytree(folder / "released", folder / "finished") / "task.toml"
+    rules.write_text("public_gold = true\n" + rules.read_text(encoding="utf-8"), encoding="utf-8")
     return folder
 
 

@@ -64,9 +64,8 @@ def _once(command: Command, folder: Path | None) -> Timing:
         arguments = list(map(str, python(LAUNCHER, *command)))
         finished = subprocess.run(arguments, cwd=copy, capture_output=True, text=True)
     # An audit that has findings exits with 1, and is still a finished job.
-    if finished.returncode and not (
-        "audit" in arguments and finished.returncode == 1 and not finished.stderr
-    ):
+    only_progress = all(line.startswith("Auditing") for line in finished.stderr.splitlines())
+    if finished.returncode and not ("audit" in arguments and finished.returncode == 1 and only_progress):
         sys.exit(f"{command} failed:\n{finished.stderr}")
     seconds, peak = map(float, finished.stdout.split())
     return Timing(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
